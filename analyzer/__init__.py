@@ -1,0 +1,1 @@
+"""An exact expected-value analyzer for Blackjack Switch."""

@@ -1,0 +1,135 @@
+"""Options that commands share, and the game that they describe."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from analyzer.game.describe import rules_name
+from analyzer.game.rule_files import PRESETS, load_settings
+from analyzer.game.rules import RULE_KEYS, Rules
+from analyzer.game.shoe import Shoe, playable_shoe
+from analyzer.support.errors import RulesError
+from analyzer.support.parallel import job_count
+
+if TYPE_CHECKING:
+    from analyzer.game.strategy import Strategy
+
+
+def _checked_jobs(jobs: int | None) -> int | None:
+    job_count(jobs)
+    return jobs
+
+
+RulesOption = Annotated[
+    str,
+    typer.Option(
+        "--rules",
+        metavar="NAME|FILE",
+        help=f"A preset ({', '.join(PRESETS)}) or a TOML rule file.",
+        autocompletion=lambda: list(PRESETS),
+    ),
+]
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change one rule; repeatable. `bjswitch rules` lists the keys.",
+        autocompletion=lambda: [f"{key}=" for key in RULE_KEYS],
+    ),
+]
+ShoeOption = Annotated[
+    str | None,
+    typer.Option("--shoe", metavar="COUNTS", help="Ten counts, ace first, in place of the decks."),
+]
+SeenOption = Annotated[
+    list[str] | None,
+    typer.Option("--seen", metavar="CARDS", help="Cards to take out of the shoe, such as K,5,5."),
+]
+ChartOption = Annotated[
+    Path | None,
+    typer.Option("--chart", metavar="FILE", help="Play this chart (CSV or XLSX), not optimally."),
+]
+SwitchTableOption = Annotated[
+    Path | None,
+    typer.Option("--switch-table", metavar="FILE", help="Switch by this table (CSV or XLSX)."),
+]
+NeverSwitchOption = Annotated[
+    bool, typer.Option("--never-switch", help="Play both hands as dealt.")
+]
+JobsOption = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs", metavar="N", help="Cores to use; all by default.", callback=_checked_jobs
+    ),
+]
+SchedulerOption = Annotated[
+    str | None,
+    typer.Option(
+        "--scheduler", metavar="ADDRESS", help="Run on a Dask cluster, such as tcp://HOST:8786."
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+@dataclass(frozen=True)
+class Game:
+    rules: Rules
+    shoe: Shoe
+    files: tuple[Path, ...]
+    """The rule files that were read, which no output may replace."""
+
+    def assumptions(self, strategy: "Strategy | None" = None) -> dict[str, object]:
+        """What a JSON result assumes."""
+        stated: dict[str, object] = {
+            "rules": self.rules.as_dict(),
+            "shoe": "infinite" if self.shoe.infinite else list(self.shoe.counts),
+        }
+        return stated | ({"strategy": strategy.describe(self.rules)} if strategy else {})
+
+    def heading(self, strategy: "Strategy | None" = None) -> str:
+        """What a printed result assumes."""
+        lines = [f"Rules:    {rules_name(self.rules)}", f"Shoe:     {self.shoe}"]
+        if strategy:
+            lines.append(f"Strategy: {strategy.describe(self.rules)}")
+        return "\n".join(lines)
+
+
+def parse_settings(settings: list[str] | None, option: str = "--set") -> dict[str, str]:
+    pairs = {}
+    for setting in settings or ():
+        key, equals, value = setting.partition("=")
+        if not equals:
+            raise RulesError(f"{option} {setting} has no value. Write {option} {setting}=VALUE.")
+        pairs[key] = value.strip().strip("\"'")
+    return pairs
+
+
+def load_shoe(rules: Rules, counts: str | None, seen: list[str] | None) -> Shoe:
+    shoe = Shoe.of_decks(rules.decks) if counts is None else Shoe.parse(counts)
+    return shoe.without(" ".join(seen or ()))
+
+
+def load_game(
+    source: str, settings: list[str] | None, counts: str | None, seen: list[str] | None
+) -> Game:
+    rules = Rules.load(source, **parse_settings(settings))
+    shoe = playable_shoe(rules, load_shoe(rules, counts, seen))
+    return Game(rules, shoe, load_settings(source).files)
+
+
+def load_strategy(
+    rules: Rules, chart: Path | None, switch_table: Path | None, never_switch: bool
+) -> "Strategy":
+    from analyzer.game.chart import Chart, SwitchTable
+    from analyzer.game.strategy import Strategy
+
+    strategy = Strategy(
+        Chart.load(chart) if chart else None,
+        SwitchTable.load(switch_table) if switch_table else None,
+        never_switch,
+    )
+    strategy.check(rules)
+    return strategy

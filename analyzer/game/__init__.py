@@ -1,0 +1,1 @@
+"""What is true at the table: cards, shoes, rules, and strategies as data."""

@@ -1,0 +1,88 @@
+"""Cards and their spellings.
+
+A *rank* is what the game counts: 0 for an ace, 1 to 8 for two to nine, and 9 for any
+ten-valued card. A *face* also tells the court cards apart: 10 jack, 11 queen, 12 king.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from analyzer.support.errors import CardError
+
+RANKS = 10
+ACE = 0
+TEN = 9
+FACE_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
+RANK_NAMES = FACE_NAMES[:RANKS]
+UP_CARDS = (*range(1, RANKS), ACE)
+"""Ranks in the order that tables show them: 2 to 10, then the ace."""
+
+_LETTERS = {"A": 0, "T": 9, "J": 10, "Q": 11, "K": 12}
+_SUITS = dict(zip("SHDC♠♥♦♣♤♡♢♧", "SHDC" * 3, strict=True))
+_SEPARATORS = re.compile(r"[\s,;/+_\-–\[\]()'\"]+")
+_RUN = re.compile(f"([0-9]+|[ATJQK])([{''.join(_SUITS)}]?)")
+_EMOJI_SELECTORS = {0xFE0E: None, 0xFE0F: None}
+_SPELLINGS = "Write cards as 2 to 10, T, J, Q, K or A, such as A,7 or 10h,Ks."
+
+
+class Card(NamedTuple):
+    face: int
+    suit: str
+    """One of S, H, D and C, or empty if none was written."""
+
+    @property
+    def rank(self) -> int:
+        return min(self.face, TEN)
+
+
+def parse_cards(text: str, *, numbered_courts: bool = False) -> tuple[Card, ...]:
+    """Cards in any letter case, with or without suits and separators.
+
+    `11` is an ace, unless `numbered_courts` says that 11, 12 and 13 are jack, queen and king.
+    """
+    cards: list[Card] = []
+    for word in _SEPARATORS.split(text.translate(_EMOJI_SELECTORS).upper()):
+        runs = _RUN.findall(word)
+        if "".join(face + suit for face, suit in runs) != word:
+            raise CardError(f"'{text}' has '{word}', which is not a card. {_SPELLINGS}")
+        for run, suit in runs:
+            alone = len(runs) == 1 or bool(suit)
+            *bare, last = _faces(run, text, alone=alone, numbered_courts=numbered_courts)
+            cards += [*(Card(face, "") for face in bare), Card(last, _SUITS.get(suit, ""))]
+    return tuple(cards)
+
+
+def parse_ranks(text: str) -> tuple[int, ...]:
+    return tuple(card.rank for card in parse_cards(text))
+
+
+def spell(ranks: Iterable[int]) -> str:
+    return ",".join(RANK_NAMES[rank] for rank in ranks)
+
+
+def score(ranks: Iterable[int]) -> tuple[int, bool]:
+    """A hand's total, and whether it is soft."""
+    cards = list(ranks)
+    pips = sum(cards) + len(cards)
+    soft = ACE in cards and pips <= 11
+    return pips + 10 * soft, soft
+
+
+def _faces(run: str, text: str, *, alone: bool, numbered_courts: bool) -> list[int]:
+    """The faces in one letter or one run of digits."""
+    if run in _LETTERS:
+        return [_LETTERS[run]]
+    if alone and numbered_courts and run in ("11", "12", "13"):
+        return [int(run) - 1]
+    if alone and run == "11":
+        return [ACE]
+    if unclear := re.search("11(?!0)|12|13", run):
+        raise CardError(
+            f"'{text}' is ambiguous: {unclear[0]} could be one card or two. "
+            "Separate the cards with commas, and write A, J, Q or K."
+        )
+    numbers = re.findall("10|[0-9]", run)
+    if "0" in numbers:
+        raise CardError(f"'{text}' has '{run}', which is not a card. {_SPELLINGS}")
+    return [int(number) - 1 for number in numbers]

@@ -1,0 +1,122 @@
+"""Strategy charts and switch tables as data, and what they tell a player to do."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from analyzer.game import hands
+from analyzer.game.cards import RANK_NAMES, RANKS, UP_CARDS
+from analyzer.game.hands import Action
+from analyzer.game.playbook import ORIGINS, HandPlay
+from analyzer.game.rules import Rules
+
+PAIR_ROWS = tuple(f"pair {RANK_NAMES[rank]}" for rank in UP_CARDS)
+CHART_ROWS = (
+    *(f"hard {total}" for total in range(4, 21)),
+    *(f"soft {total}" for total in range(12, 21)),
+    *PAIR_ROWS,
+)
+SWITCH_ROWS = (
+    *(f"hard {total}" for total in range(5, 20)),
+    *(f"soft {total}" for total in range(13, 22)),
+    "blackjack",
+    *PAIR_ROWS,
+)
+"""`soft 21` is needed only where a switched ace and ten is a plain 21."""
+
+CODES = {
+    "S": (Action.STAND, Action.STAND),
+    "H": (Action.HIT, Action.HIT),
+    "Dh": (Action.DOUBLE, Action.HIT),
+    "Ds": (Action.DOUBLE, Action.STAND),
+    "P": (Action.SPLIT, Action.SPLIT),
+    "Rh": (Action.SURRENDER, Action.HIT),
+    "Rs": (Action.SURRENDER, Action.STAND),
+    "Rp": (Action.SURRENDER, Action.SPLIT),
+}
+"""Each code's action, and its fallback where that is not allowed."""
+CONDITIONAL_SPLITS = {"Ph": "H", "Pd": "Dh", "Ps": "S"}
+"""Codes that split if doubling after it is allowed, with what they mean otherwise."""
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A total-dependent strategy."""
+
+    cells: tuple[tuple[str, ...], ...]
+    """[row of CHART_ROWS][rank of the up card, ace first]: a code."""
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """A chart from a CSV or XLSX file."""
+        from analyzer.game.chart_files import read_chart_cells
+
+        return cls(read_chart_cells(Path(path), CHART_ROWS, (*CODES, *CONDITIONAL_SPLITS)))
+
+    def code(self, row: str, up: int, rules: Rules) -> str:
+        """The cell as it reads under `rules`: a key of CODES."""
+        code = self.cells[CHART_ROWS.index(row)][up]
+        if code in CONDITIONAL_SPLITS:
+            allowed = rules.double_after_split and rules.double_on != "none"
+            return "P" if allowed else CONDITIONAL_SPLITS[code]
+        return code
+
+    def hand_play(self, rules: Rules) -> HandPlay:
+        """The chart written out for every hand. It is the same for each `other`, so has one."""
+        written = [[CODES[self.code(row, up, rules)] for up in range(RANKS)] for row in CHART_ROWS]
+        standing = [[CODES["S"]] * RANKS]
+        wanted, fallback = np.array(written + standing, dtype=np.int8).transpose(2, 0, 1)
+
+        rows = TOTAL_ROW[: hands.TWO_CARD_HANDS].copy()
+        if rules.split_hands > 1:
+            rows[hands.PAIRS] = [CHART_ROWS.index(f"pair {name}") for name in RANK_NAMES]
+        legal = np.take_along_axis(hands.legal_first_actions(rules), wanted[rows][None], axis=0)[0]
+        first = np.where(legal, wanted[rows], fallback[rows])
+
+        rows = TOTAL_ROW[hands.TWO_CARDS]
+        _, may_hit, may_double = hands.legal_split_actions(rules)[..., None]
+        doubles = may_double & (wanted[rows] == Action.DOUBLE)
+        after_split = np.where(doubles, wanted[rows], fallback[rows] * may_hit)
+
+        hits = ((fallback == Action.HIT) @ (1 << np.arange(RANKS))).astype(np.uint16)[TOTAL_ROW]
+        return HandPlay(first[None], after_split[None], np.tile(hits, (1, ORIGINS, 1)))
+
+
+@dataclass(frozen=True)
+class SwitchTable:
+    """A value for each two-card hand: switch when the new hands' values sum to strictly more."""
+
+    entries: Mapping[str, tuple[Fraction, ...]]
+    """[row of SWITCH_ROWS][rank of the up card, ace first]. Exact, so that sums can tie."""
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> Self:
+        """A switch table from a CSV or XLSX file."""
+        from analyzer.game.chart_files import read_switch_entries
+
+        return cls(read_switch_entries(Path(path), SWITCH_ROWS))
+
+
+def total_row(hand: int) -> str:
+    return f"{'soft' if hands.SOFT[hand] else 'hard'} {hands.TOTAL[hand]}"
+
+
+def switch_row(hand: int, rules: Rules, *, after_switch: bool) -> str:
+    """The switch table's row for a two-card hand."""
+    low, high = hands.HANDS[hand]
+    if hand == hands.BLACKJACK and not (after_switch and rules.switched_blackjack == "21"):
+        return "blackjack"
+    return f"pair {RANK_NAMES[low]}" if low == high else total_row(hand)
+
+
+TOTAL_ROW = np.where(
+    hands.TOTAL == 21,
+    len(CHART_ROWS),
+    np.where(hands.SOFT, CHART_ROWS.index("soft 12") + hands.TOTAL - 12, hands.TOTAL - 4),
+)
+"""[hand]: its total's place in CHART_ROWS, or one past the end for 21, which has no row."""

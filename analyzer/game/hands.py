@@ -1,0 +1,109 @@
+"""Every hand that has not bust, numbered so that strategies and values can be arrays.
+
+Hands are multisets of ranks, in order of size: the 55 two-card hands come first, and a hand
+always comes before those that it can draw to.
+"""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analyzer.game.cards import ACE, RANKS, TEN
+from analyzer.game.rules import Rules
+
+
+class Action(IntEnum):
+    """In the order that settles ties."""
+
+    STAND = 0
+    HIT = 1
+    DOUBLE = 2
+    SPLIT = 3
+    SURRENDER = 4
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+def _enumerate_hands() -> list[tuple[int, ...]]:
+    hands: list[tuple[int, ...]] = [(a, b) for a in range(RANKS) for b in range(a, RANKS)]
+    for hand in hands:
+        room = 21 - sum(hand) - len(hand)
+        hands.extend((*hand, card) for card in range(hand[-1], min(room, RANKS)))
+    return hands
+
+
+HANDS = tuple(_enumerate_hands())
+"""The 3,072 hands, each as its ranks in rising order."""
+HAND_INDEX = {hand: index for index, hand in enumerate(HANDS)}
+TWO_CARD_HANDS = 55
+BUST = -1
+BLACKJACK = HAND_INDEX[ACE, TEN]
+
+COUNTS = np.array([np.bincount(hand, minlength=RANKS) for hand in HANDS])
+"""[hand, rank]: how many of the rank the hand holds."""
+_PIPS = COUNTS @ np.arange(1, RANKS + 1)
+SOFT = (COUNTS[:, ACE] > 0) & (_PIPS <= 11)
+TOTAL = _PIPS + 10 * SOFT
+
+
+def _draws() -> NDArray[np.int16]:
+    place = 32 ** np.arange(RANKS)
+    keys = COUNTS @ place
+    order = np.argsort(keys)
+    found = np.searchsorted(keys, keys[:, None] + place, sorter=order) % len(keys)
+    return np.where(_PIPS[:, None] + np.arange(RANKS) < 21, order[found], BUST).astype(np.int16)
+
+
+DRAW = _draws()
+"""[hand, rank]: the hand after drawing the rank, or BUST."""
+TWO_CARDS = np.array(
+    [[HAND_INDEX[min(a, b), max(a, b)] for b in range(RANKS)] for a in range(RANKS)]
+)
+"""[rank, rank]: the hand that two cards make."""
+PAIRS = TWO_CARDS.diagonal()
+"""[rank]: the hand that is a pair of the rank."""
+
+
+def hand_index(ranks: tuple[int, ...]) -> int:
+    return HAND_INDEX[tuple(sorted(ranks))]
+
+
+def switched(
+    rules: Rules, first: tuple[int, ...], second: tuple[int, ...]
+) -> tuple[tuple[int, int], tuple[int, int]]:
+    """Two dealt hands after the switch, each with the card that stayed in front."""
+    if rules.switch == "highest":
+        first, second = (
+            tuple(sorted(hand, key=lambda rank: RANKS if rank == ACE else rank))
+            for hand in (first, second)
+        )
+    return (first[0], second[1]), (second[0], first[1])
+
+
+def legal_first_actions(rules: Rules) -> NDArray[np.bool_]:
+    """[action, two-card hand, up]: what a starting hand may do."""
+    legal = np.zeros((len(Action), TWO_CARD_HANDS, RANKS), dtype=bool)
+    legal[Action.HIT] = True
+    legal[Action.DOUBLE] = _may_double(rules, after_split=False)[:, None]
+    legal[Action.SPLIT, PAIRS] = rules.split_hands > 1
+    legal[Action.SURRENDER] = [rules.surrender_against(up) != "none" for up in range(RANKS)]
+    legal[:, BLACKJACK] = False
+    legal[Action.STAND] = True
+    return legal
+
+
+def legal_split_actions(rules: Rules) -> NDArray[np.bool_]:
+    """[stand, hit or double; pair rank; second card]: what a split hand may do, bar resplit."""
+    legal = np.ones((3, RANKS, RANKS), dtype=bool)
+    legal[Action.HIT] = TWO_CARDS != BLACKJACK
+    legal[Action.DOUBLE] = _may_double(rules, after_split=True)[TWO_CARDS]
+    legal[Action.HIT :, ACE] &= rules.hit_split_aces
+    return legal
+
+
+def _may_double(rules: Rules, *, after_split: bool) -> NDArray[np.bool_]:
+    scores = zip(TOTAL[:TWO_CARD_HANDS].tolist(), SOFT[:TWO_CARD_HANDS].tolist(), strict=True)
+    return np.array([rules.may_double(t, soft=soft, after_split=after_split) for t, soft in scores])

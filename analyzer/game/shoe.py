@@ -1,0 +1,110 @@
+"""The cards that a round is dealt from."""
+
+import operator
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from analyzer.game.cards import RANK_NAMES, RANKS, parse_ranks
+from analyzer.game.rules import Rules
+from analyzer.support.errors import ShoeError
+
+ONE_DECK = (4, 4, 4, 4, 4, 4, 4, 4, 4, 16)
+MAX_CARDS = 1_000_000
+_TEN_COUNTS = "Give ten whole counts, ace first and tens last, such as 4,4,4,4,4,4,4,4,4,16."
+
+
+@dataclass(frozen=True)
+class Shoe:
+    counts: tuple[int, ...]
+    """Cards of each rank: ace first, ten-valued cards last."""
+    infinite: bool = False
+    """Whether a dealt card is replaced, so that the counts are only proportions."""
+
+    def __post_init__(self) -> None:
+        try:
+            counts = tuple(map(operator.index, self.counts))
+        except TypeError:
+            raise ShoeError(f"{self.counts!r} is not a shoe. {_TEN_COUNTS}") from None
+        if len(counts) != RANKS:
+            raise ShoeError(f"The shoe has {len(counts)} counts. {_TEN_COUNTS}")
+        if min(counts) < 0:
+            raise ShoeError(f"The shoe has a negative count, {min(counts)}. {_TEN_COUNTS}")
+        if not 0 < sum(counts) <= MAX_CARDS:
+            raise ShoeError(f"The shoe has {sum(counts):,} cards. Give 1 to {MAX_CARDS:,}.")
+        object.__setattr__(self, "counts", counts)
+
+    @classmethod
+    def of_decks(cls, decks: int | str) -> Self:
+        """A number of 52-card decks, or "infinite"."""
+        if decks == "infinite":
+            return cls(ONE_DECK, infinite=True)
+        if not isinstance(decks, int):
+            raise ShoeError(f"{decks!r} is not a number of decks. Give one, or 'infinite'.")
+        return cls(tuple(count * decks for count in ONE_DECK))
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Ten counts, ace first, with commas or spaces between them."""
+        words = re.split(r"[\s,;]+", text.strip(" ()[]"))
+        if not all(re.fullmatch("-?[0-9]{1,12}", word) for word in words):
+            raise ShoeError(f"'{text}' is not a shoe. {_TEN_COUNTS}")
+        return cls(tuple(map(int, words)))
+
+    @property
+    def size(self) -> int:
+        return sum(self.counts)
+
+    @property
+    def pips(self) -> int:
+        """The sum of the cards, an ace counting 1."""
+        return sum(value * count for value, count in enumerate(self.counts, start=1))
+
+    @property
+    def whole_decks(self) -> int | None:
+        """The number of decks, if the shoe is finite and has the counts of whole ones."""
+        decks = self.size // 52
+        return decks if decks and self == self.of_decks(decks) else None
+
+    def without(self, cards: str | Iterable[int]) -> Self:
+        """The shoe less some cards: text such as "K,5,5", or indexes into `counts`."""
+        ranks = list(parse_ranks(cards) if isinstance(cards, str) else cards)
+        if not set(ranks) <= set(range(RANKS)):
+            raise ShoeError(f"{ranks} are not ranks. Use 0 (ace) to 9 (ten), or text like 'K,5'.")
+        taken = [ranks.count(rank) for rank in range(RANKS)]
+        for name, held, wanted in zip(RANK_NAMES, self.counts, taken, strict=True):
+            if wanted > held and not (self.infinite and held):
+                raise ShoeError(
+                    f"The shoe holds {held} of rank {name}, but the cards given need {wanted}. "
+                    "Check the cards, or use a larger shoe."
+                )
+        return self if self.infinite else type(self)(tuple(map(operator.sub, self.counts, taken)))
+
+    def __str__(self) -> str:
+        if self == self.of_decks("infinite"):
+            return "infinite decks"
+        if decks := self.whole_decks:
+            return f"{decks} deck{'s' * (decks > 1)}"
+        kind = "infinite, in proportion" if self.infinite else f"{self.size} cards"
+        return f"{kind} ({','.join(map(str, self.counts))}, ace first)"
+
+
+def most_pips_needed(rules: Rules) -> int:
+    """A shoe with more pips than this cannot run out in a round.
+
+    A hand takes at most 30 pips, and the dealer needs a card while holding at most 16.
+    """
+    return 30 * rules.starting_hands * rules.split_hands + 16
+
+
+def playable_shoe(rules: Rules, shoe: Shoe | None = None) -> Shoe:
+    """`shoe`, or else the rules' own decks, refused if a round could exhaust it."""
+    shoe = shoe or Shoe.of_decks(rules.decks)
+    if not shoe.infinite and shoe.pips <= most_pips_needed(rules):
+        raise ShoeError(
+            f"The shoe could run out: it has {shoe.pips} pips (an ace counting 1), and a round of "
+            f"up to {rules.starting_hands * rules.split_hands} hands needs more than "
+            f"{most_pips_needed(rules)}. Add cards, or lower split_hands."
+        )
+    return shoe

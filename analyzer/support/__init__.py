@@ -1,0 +1,1 @@
+"""Files, errors, compilation and threads: nothing here knows the game."""

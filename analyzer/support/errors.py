@@ -1,0 +1,39 @@
+"""Errors that the user can mend. Each message names the cause and the remedy."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Input that cannot be used. The command line prints it and exits with status 2."""
+
+
+class RulesError(InputError):
+    """An unknown rule, a wrong value, or a rule file that cannot be read."""
+
+
+class ContradictoryRulesError(RulesError):
+    """Rules that are each valid but cannot hold together."""
+
+
+class CardError(InputError):
+    """Text that is not a card, or that could mean two things."""
+
+
+class ShoeError(InputError):
+    """A shoe that is malformed, lacks the cards asked for, or could run out."""
+
+
+class PositionError(InputError):
+    """A position that cannot arise under the rules."""
+
+
+class FileError(InputError):
+    """A file that cannot be read or written."""
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or else all of them."""
+    options = list(choices)
+    nearest = get_close_matches(word.lower(), options, n=1)
+    return f"Did you mean '{nearest[0]}'?" if nearest else f"Use one of: {', '.join(options)}."

@@ -1,0 +1,61 @@
+"""Reference cases and random games, for any test."""
+
+import json
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+from analyzer.game.rules import Rules
+from analyzer.game.shoe import Shoe, most_pips_needed
+from analyzer.support.errors import ContradictoryRulesError
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "tests" / "reference"
+VALUES = json.loads((REFERENCE / "values.json").read_text())
+
+_PEEKS = ["before-switch", "after-switch", "never"]
+_CHOICES = {
+    "switch": ["second", "highest", "none"],
+    "dealer_hits_soft_17": [True, False],
+    "dealer_22": ["push", "bust"],
+    "peek_ten": _PEEKS,
+    "peek_ace": _PEEKS,
+    "blackjack_pays": ["1:1", "3:2", "6:5"],
+    "switched_blackjack": ["blackjack", "21"],
+    "natural_always_wins": [False, True],
+    "double_on": ["any", "9-11", "10-11", "none"],
+    "double_after_split": [True, False],
+    "split_hands": [2, 1, 3, 4],
+    "resplit_aces": [False, True],
+    "hit_split_aces": [False, True],
+    "surrender": ["none", "late", "early", "early-not-ace"],
+    "insurance": [True, False],
+    "insure_two_blackjacks": [False, True],
+}
+
+
+def game_of(case):
+    """The rules and the shoe (None for the rules' decks) of a reference case."""
+    return Rules.load("online", **case["set"]), Shoe(case["shoe"]) if "shoe" in case else None
+
+
+@st.composite
+def random_rules(draw, **fixed):
+    settings = {key: draw(st.sampled_from(values)) for key, values in _CHOICES.items()} | fixed
+    try:
+        return Rules(**settings)
+    except ContradictoryRulesError:
+        return Rules(**settings | {"surrender": "late"})
+
+
+@st.composite
+def small_games(draw, most_ranks=4, **fixed):
+    """Random rules with a barely playable shoe that lacks most ranks."""
+    rules = draw(random_rules(**fixed))
+    # Aces and tens are where most rules bite, so they come up more often.
+    pool = st.sampled_from([9, 0, 9, 0, 9, 0, 7, 5, 4, 8, 6, 3, 2, 1])
+    ranks = draw(st.lists(pool, min_size=2, max_size=most_ranks, unique=True))
+    counts = [draw(st.integers(1, 5)) if rank in ranks else 0 for rank in range(10)]
+    while Shoe(counts).pips <= most_pips_needed(rules):
+        counts[max(ranks)] += 1
+    return rules, Shoe(counts)

@@ -1,0 +1,33 @@
+import json
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from analyzer.cli.main import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def bjswitch(capsys):
+    """Run the command in this process: bjswitch("rtp", "--json").json["ev"]."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Run(stop.value.code or 0, *capsys.readouterr())
+
+    return run
