@@ -1,0 +1,48 @@
+"""What an analysis of a whole round returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from analyzer.game.rules import Rules
+from analyzer.game.shoe import Shoe
+
+
+@dataclass(frozen=True)
+class UpCardResult:
+    probability: float
+    ev: float
+    """Given this up card."""
+    switch_rate: float
+    """Given this up card."""
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A round's exact expectation, to the rounding of double precision."""
+
+    rules: Rules
+    shoe: Shoe
+    strategy: str
+    """The strategy that the figures assume, in words."""
+    ev: float
+    """The expected net win over the initial stake of all hands, insurance included."""
+    mean_wager: float
+    """Everything staked, over the initial stake."""
+    switch_rate: float
+    """The share of all rounds in which the player switches."""
+    by_up_card: Mapping[str, UpCardResult]
+    """For "2" to "10" and "A", less any that the shoe lacks."""
+
+    @property
+    def rtp(self) -> float:
+        """The return to player on the initial stake."""
+        return 1 + self.ev
+
+    @property
+    def house_edge(self) -> float:
+        return 0 - self.ev
+
+    @property
+    def rtp_total_wager(self) -> float:
+        """The return to player on everything wagered, as live monitoring counts it."""
+        return 1 + self.ev / self.mean_wager

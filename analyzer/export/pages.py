@@ -1,0 +1,18 @@
+"""HTML pages from the templates. Every value is escaped unless a template says otherwise."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from analyzer.version import __version__
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("analyzer.export"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+def render_page(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(version=__version__, **values)

@@ -1,0 +1,1 @@
+"""Dealing real rounds, with nothing from the engine."""

@@ -1,0 +1,1 @@
+"""Deriving charts and switch tables from the engine."""

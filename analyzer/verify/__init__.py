@@ -1,0 +1,1 @@
+"""Checking other figures against the exact ones: simulators, operators and rule sheets."""
