@@ -12,7 +12,13 @@ from analyzer.support.errors import InputError
 from analyzer.support.writing import printable
 from analyzer.version import __version__
 
-COMMANDS = ("rules",)
+COMMANDS = (
+    "rtp",
+    "hand",
+    "dealer",
+    "rules",
+    "simulate",
+)
 """Each is a module here, with a function of its name that imports what it needs when run."""
 
 

@@ -1,6 +1,6 @@
 """The dealer's outcomes by plain memoized recursion, in floats or fractions."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
@@ -30,7 +30,7 @@ class PlainDealer(Generic[Number]):
     def __init__(self, rules: Rules, shoe: Shoe, number: type[Number]) -> None:
         self.number: type[Number] = number
         self._hits_soft_17, self._infinite = rules.dealer_hits_soft_17, shoe.infinite
-        self.outcomes = cache(self._outcomes)
+        self.outcomes: Callable[[Counts, int], dict[str, Number]] = cache(self._outcomes)
 
     def take(self, left: Counts, card: int) -> Counts:
         return left if self._infinite else (*left[:card], left[card] - 1, *left[card + 1 :])
@@ -47,8 +47,7 @@ class PlainDealer(Generic[Number]):
     def _outcomes(self, left: Counts, up: int) -> dict[str, Number]:
         """The chance of each outcome, when the dealer shows `up` and draws from `left`."""
 
-        @cache
-        def finish(left: Counts, pips: int, has_ace: bool, cards: int) -> dict[str, Number]:
+        def draw_on(left: Counts, pips: int, has_ace: bool, cards: int) -> dict[str, Number]:
             soft = has_ace and pips <= 11
             total = pips + 10 * soft
             if total > 17 or (total == 17 and not (soft and self._hits_soft_17)):
@@ -61,6 +60,7 @@ class PlainDealer(Generic[Number]):
                     chances[outcome] += chance * then
             return chances
 
+        finish: Callable[..., dict[str, Number]] = cache(draw_on)
         return finish(left, up + 1, up == ACE, 1)
 
 

@@ -83,6 +83,8 @@ class Evaluator:
 
     def __init__(self, rules: Rules, memo: Memo) -> None:
         """`memo` may be shared by any rules with its dealer and within its reach."""
+        if memo.dealer != Dealer.of(rules) or not memo.reach.covers(rules):
+            raise ValueError("This memo was filled for another dealer, or for fewer hands.")
         self.rules, self.shoe, self.memo = rules, playable_shoe(rules, memo.shoe), memo
 
     @classmethod

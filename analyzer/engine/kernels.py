@@ -13,12 +13,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.engine.dealer_tree import LEVELS, ROOTS, DealerTree
-from analyzer.engine.lanes import floor, greater, load, select, splat, store
+from analyzer.engine.lanes import floor, greater, load, prefetch, select, splat, store
 from analyzer.engine.layout import STANDING_CLASSES, Multisets, States
 from analyzer.game.cards import RANKS
 from analyzer.support.jit import kernel
 
 Floats = NDArray[np.float64]
+
+_LOOK_AHEAD = np.uint64(16)
 
 
 @kernel
@@ -99,9 +101,10 @@ def fill_hand_returns(
 ) -> None:
     """hit(hand) = Σ played(hand + card), where played is the chosen one of hit and stand."""
     slots = out.stand.shape[1]
-    facing = np.uint64(other)
+    facing, last = np.uint64(other), np.uint64(len(slot) - 1)
     for state in range(np.uint64(len(slot))):
         hand, origin, draws = states.hand[state], states.origin[state], states.draws[state]
+        prefetch(stand_returns, states.row[facing, min(state + _LOOK_AHEAD, last)])
         rows[hand] = states.row[facing, state]
         stand = load(stand_returns, rows[hand])
         hit = splat(0.0)

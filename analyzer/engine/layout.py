@@ -38,6 +38,10 @@ class Reach(NamedTuple):
         aces_draw = depth > 0 and any(each.hit_split_aces for each in rules)
         return cls(rules[0].starting_hands == 2, depth, aces_draw)
 
+    def covers(self, rules: Rules) -> bool:
+        needed = self.of([rules])
+        return self.two_hands == needed.two_hands and self == tuple(map(max, self, needed))
+
 
 class States(NamedTuple):
     """States by context, each after the states that it can draw to."""
@@ -109,8 +113,8 @@ def layout_for(reach: Reach) -> Layout:
     state_of[context, hand] = np.arange(len(hand))
     split = [state_of[at, hands.TWO_CARDS[origins[at] - 1]] for at in range(1, len(members))]
     two_cards = np.concatenate([state_of[UNSPLIT, : hands.TWO_CARD_HANDS], *split])
-    small = (each.astype(np.uint8) for each in (origin, draws, removed, other))
-    states = States(hand.astype(np.uint16), *small, row)  # type: ignore[call-arg]
+    origin, draws, removed, other = (x.astype(np.uint8) for x in (origin, draws, removed, other))
+    states = States(hand.astype(np.uint16), origin, draws, removed, other, row)
     return Layout(states, state_of, int((context < ORIGINS).sum()), two_cards, multisets, parts)
 
 

@@ -1,5 +1,7 @@
 """The rules in words."""
 
+from functools import cache
+
 from analyzer.game import rule_values
 from analyzer.game.rule_files import PRESETS
 from analyzer.game.rules import RULE_KEYS, Rules
@@ -26,7 +28,7 @@ def nearest_preset(rules: Rules) -> tuple[str, list[str]]:
         differing = [key for key in RULE_KEYS if getattr(rules, key) != getattr(preset, key)]
         return [f"{key}={rule_values.spelled(getattr(rules, key))}" for key in differing]
 
-    return min(((name, changes(Rules.load(name))) for name in PRESETS), key=lambda it: len(it[1]))
+    return min(((name, changes(_preset(name))) for name in PRESETS), key=lambda it: len(it[1]))
 
 
 def rules_name(rules: Rules) -> str:
@@ -53,6 +55,11 @@ def rule_sentences(rules: Rules, shoe: Shoe | None = None) -> list[str]:
         _insurance(rules),
         _stakes(rules),
     ]
+
+
+@cache
+def _preset(name: str) -> Rules:
+    return Rules.load(name)
 
 
 def _switching(rules: Rules) -> str:

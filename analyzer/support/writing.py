@@ -4,6 +4,7 @@ import os
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from pathlib import Path
 
 from analyzer.support.errors import FileError
@@ -56,6 +57,11 @@ def picture_format(path: Path) -> str:
     if kind not in ("png", "svg", "pdf"):
         raise FileError(f"Cannot tell what picture {path} should be. End it in .png, .svg or .pdf.")
     return kind
+
+
+def as_ratio(value: Fraction) -> str:
+    """Always "p/q", also for a whole number."""
+    return f"{value.numerator}/{value.denominator}"
 
 
 def printable(text: str) -> str:

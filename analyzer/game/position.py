@@ -1,0 +1,84 @@
+"""A position that a player asks about, checked against the rules and the shoe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from analyzer.game.cards import ACE, RANK_NAMES, TEN, parse_ranks, score, spell
+from analyzer.game.rules import Rules
+from analyzer.game.shoe import Shoe
+from analyzer.support.errors import PositionError
+
+
+@dataclass(frozen=True)
+class Position:
+    hands: tuple[tuple[int, ...], ...]
+    """Each hand's ranks, in the order dealt."""
+    up: int
+    split_into: int = 1
+    """How many hands a pair has become, where the first hand is one of them."""
+    switched: bool = False
+    """Whether the hands are as they lie after a switch."""
+
+    @classmethod
+    def parse(
+        cls, hands: Sequence[str], up: str, split_into: int = 1, *, switched: bool = False
+    ) -> Self:
+        shown = parse_ranks(str(up))
+        if len(shown) != 1:
+            raise PositionError(f"The up card is '{up}'. Give one card, such as 9 or A.")
+        given = [hands] if isinstance(hands, str) else hands
+        return cls(tuple(map(parse_ranks, given)), shown[0], split_into, switched)
+
+    @property
+    def play_has_begun(self) -> bool:
+        return self.split_into > 1 or any(len(hand) > 2 for hand in self.hands)
+
+    @property
+    def at_the_deal(self) -> bool:
+        return not (self.play_has_begun or self.switched)
+
+    def cards_beside(self, seat: int) -> tuple[int, ...]:
+        """The player's cards other than one hand's, with the pair cards of other split hands."""
+        others = (card for at, hand in enumerate(self.hands) if at != seat for card in hand)
+        return (*others, *self.hands[0][:1] * (self.split_into - 1))
+
+    def check(self, rules: Rules, shoe: Shoe) -> None:
+        """Refuse a position that cannot arise."""
+        self._check_hands(rules)
+        self._check_split(rules)
+        left = shoe.without((*self.hands[0], *self.cards_beside(0), self.up))
+        if rules.peek_under(self.up) != "never" and left.counts[TEN + ACE - self.up] == left.size:
+            raise PositionError(
+                f"Every card left gives the dealer's {RANK_NAMES[self.up]} a blackjack, so the "
+                "peek ends the round and no hand is played. Check the shoe and the cards."
+            )
+
+    def _check_hands(self, rules: Rules) -> None:
+        for hand in self.hands:
+            if len(hand) < 2:
+                raise PositionError(
+                    f"The hand '{spell(hand)}' needs at least two cards. Join a hand's cards "
+                    "with commas, such as 10,6, and write two aces as A,A."
+                )
+            if sum(hand) + len(hand) - (max(hand) + 1) > 20:
+                raise PositionError(f"{spell(hand)} drew a card on 21 or more. Check its cards.")
+        count, needed = len(self.hands), rules.starting_hands
+        if not (count == needed or (count == 1 and not self.at_the_deal)):
+            example = "two hands, such as 10,6 5,10" if needed == 2 else "one hand, such as 10,6"
+            raise PositionError(f"This game deals {example}, but you gave {count}.")
+        if all(score(hand)[0] > 21 for hand in self.hands):
+            raise PositionError(f"{spell(self.hands[0])} has bust. Give a hand of 21 or less.")
+        if self.switched and rules.switch == "none":
+            raise PositionError("These rules have no switch. Leave out --switched.")
+
+    def _check_split(self, rules: Rules) -> None:
+        pair = self.hands[0][0]
+        if not 1 <= self.split_into <= rules.most_hands(pair):
+            raise PositionError(
+                f"A pair of {RANK_NAMES[pair]}s cannot become {self.split_into} hands: these "
+                f"rules allow 1 to {rules.most_hands(pair)}. Check split_hands and resplit_aces."
+            )
+        stops = self.split_into > 1 and pair == ACE and not rules.hit_split_aces
+        if stops and len(self.hands[0]) > 2:
+            raise PositionError("A split ace gets one card only. Set hit_split_aces to draw more.")
