@@ -1,0 +1,138 @@
+"""The ways in which a hand, or several hands together, can end."""
+
+from collections.abc import Sequence
+from math import frexp
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from analyzer.engine.risk.keys import Factors, scatter, weight
+from analyzer.engine.risk.scores import NO_FLOOR, ZERO, Row, Scores, summed
+from analyzer.support.jit import device, kernel
+
+ENTRY = np.dtype(
+    [("key", "i8"), ("paths", "f8"), ("chance", "f8"), ("profile", "u4"), ("rarity", "i4")],
+    align=True,
+)
+"""The cards drawn, the orders in which they can be, their chance given the deal, what they
+come to, and the halvings in that chance."""
+Entries = NDArray[Any]
+
+RAREST = 100
+NO_LIMIT = 1000
+"""A limit on rarity that leaves nothing out."""
+
+
+class Endings(NamedTuple):
+    entries: Entries
+    """From the likeliest to the rarest."""
+    scores: Scores
+
+
+NO_HAND = Endings(np.array([(0, 1.0, 1.0, 0, 0)], dtype=ENTRY), (ZERO,))
+
+
+class Deal(NamedTuple):
+    """What the hands draw from."""
+
+    key: int
+    """The starting hands and the up card."""
+    factors: Factors
+
+
+def joined(
+    first: Endings, second: Endings, deal: Deal, limit: int = NO_LIMIT, floor: Row = NO_FLOOR
+) -> Endings:
+    """Both together, with equal states merged, less pairs rarer than `limit` or under `floor`."""
+    profiles, scores = summed(first.scores, second.scores, floor)
+    room = min(len(first.entries) * len(second.entries) + 1, 1 << 16)
+    while True:
+        merged = np.empty(room, dtype=ENTRY)
+        slots = np.zeros(2 << room.bit_length(), dtype=np.uint32)
+        size = _merge(
+            first.entries, second.entries, profiles, limit, first is second, slots, merged
+        )
+        if size < room:
+            return Endings(ranked(merged[:size], deal), scores)
+        room *= 4
+
+
+def either(choices: Sequence[Endings], deal: Deal) -> Endings:
+    """The endings of all the choices as one list."""
+    if len(choices) == 1:
+        return choices[0]
+    entries = np.concatenate([each.entries for each in choices], dtype=ENTRY)
+    first_profile = np.cumsum([0, *(len(each.scores) for each in choices[:-1])], dtype=np.uint32)
+    entries["profile"] += first_profile.repeat([len(each.entries) for each in choices])
+    scores = tuple(row for each in choices for row in each.scores)
+    return joined(Endings(entries, scores), NO_HAND, deal)
+
+
+@kernel
+def ranked(entries: Entries, deal: Deal) -> Entries:
+    """The entries that the shoe allows, with their chances, by a counting sort on rarity."""
+    dealt = weight(deal.key, deal.factors)
+    places = np.zeros(RAREST + 2, dtype=np.int64)
+    for entry in entries:
+        entry.chance = entry.paths * weight(deal.key + entry.key, deal.factors) / dealt
+        entry.rarity = min(max(-frexp(entry.chance)[1], 0), RAREST)
+        places[entry.rarity + 1] += entry.chance > 0
+    for rarity in range(RAREST + 1):
+        places[rarity + 1] += places[rarity]
+    kept = np.empty(places[-1], dtype=ENTRY)
+    for entry in entries:
+        if entry.chance > 0:
+            kept[places[entry.rarity]] = entry
+            places[entry.rarity] += 1
+    return kept
+
+
+@device
+def partners(outer: Entries, inner: Entries, limit: int, mirrored: bool) -> NDArray[np.uint32]:
+    """[outer]: how many of the first inner entries go with it.
+
+    A `mirrored` list is paired with itself, and each pair is taken in one order only.
+    """
+    counts = np.empty(len(outer), dtype=np.uint32)
+    reach = len(inner)
+    for index in range(len(outer)):
+        while reach and outer[index].rarity + inner[reach - 1].rarity > limit:
+            reach -= 1
+        counts[index] = min(reach, index + 1) if mirrored else reach
+    return counts
+
+
+@kernel
+def _merge(
+    outer: Entries,
+    inner: Entries,
+    profiles: NDArray[np.int64],  # [outer profile, inner profile]
+    limit: int,
+    mirrored: bool,
+    slots: NDArray[np.uint32],  # an empty hash table of places in `merged`, counted from 1
+    merged: Entries,
+) -> int:
+    """Sum the paths of pairs with the same cards and profile. Stop if `merged` fills up."""
+    size, mask = 0, np.uint64(len(slots) - 1)
+    for index, reach in enumerate(partners(outer, inner, limit, mirrored)):
+        for partner in range(reach):
+            one, other = outer[index], inner[partner]
+            key, profile = one.key + other.key, profiles[one.profile, other.profile]
+            if profile < 0:
+                continue
+            slot = scatter(key ^ profile << 52) & mask
+            while slots[slot]:
+                entry = merged[slots[slot] - 1]
+                if entry.key == key and entry.profile == profile:
+                    break
+                slot = (slot + np.uint64(1)) & mask
+            if not slots[slot]:
+                entry = merged[size]
+                entry.key, entry.profile, entry.paths = key, profile, 0.0
+                slots[slot] = size = size + 1
+                if size == len(merged):
+                    return size
+            orders = 2 if mirrored and partner != index else 1
+            merged[slots[slot] - 1].paths += orders * one.paths * other.paths
+    return size
