@@ -1,0 +1,224 @@
+import gzip
+import json
+import subprocess
+import sys
+from decimal import Decimal
+
+import openpyxl
+import polars
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from analyzer.support.errors import FileError
+from analyzer.support.numbers import NumberError, NumberStyle
+from analyzer.support.reading import parse_number, read_rows
+from analyzer.support.records import Records
+
+TABLE = [["id", "net"], ["€1", "0.5"], ["2", "-1"]]
+TEXT = "id,net\n€1,0.5\n2,-1\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content):
+        path = tmp_path / "table [1].dat"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
+
+
+def cells(rows):
+    return [row.cells for row in rows]
+
+
+def save_workbook(path, **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(path)
+    return path
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
+def test_encodings_and_line_ends(saved, encoding, ending, zipped):
+    content = TEXT.replace("\n", ending).encode(encoding)
+    assert cells(read_rows(saved(gzip.compress(content) if zipped else content))) == TABLE
+
+
+def test_a_windows_character_far_into_a_file(saved):
+    path = saved(("a,b\n" * 30_000 + "5 €,b\n").encode("cp1252"))
+    assert list(read_rows(path))[-1] == (30_001, ["5 €", "b"], "")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("sep=;\na;b,c\n1,2;3,4\n", [["a", "b,c"], ["1,2", "3,4"]]),
+        ("net\n0,5\n-1\n-1,5\n", [["net"], ["0,5"], ["-1"], ["-1,5"]]),
+        ("up,net\n2,1\n3,0\n", [["up", "net"], ["2", "1"], ["3", "0"]]),
+        ("hand;2\nA,7;S\n8,8;P\n", [["hand", "2"], ["A,7", "S"], ["8,8", "P"]]),
+        ("a,b\n8 2|8 3,P S|S\n", [["a", "b"], ["8 2|8 3", "P S|S"]]),
+        ("a|b\n1,5|2,5\n", [["a", "b"], ["1,5", "2,5"]]),
+        ('a\tb\n"x, ""y"""\t\n', [["a", "b"], ['x, "y"', ""]]),
+        ('a, b\n1, "2,3"\n', [["a", "b"], ["1", "2,3"]]),
+        ("```csv\na,b\n\n , \n1,2\n```\n", [["a", "b"], ["1", "2"]]),
+    ],
+)
+def test_delimiters(saved, text, expected):
+    assert cells(read_rows(saved(text))) == expected
+
+
+def test_a_quoted_cell_may_span_lines(saved):
+    rows = list(read_rows(saved('a,b,c\n1,2,"x\n\ny"\n"p\nq",3,4\n5,6,7\n')))
+    assert [row.line for row in rows] == [1, 2, 5, 7]
+    assert cells(rows[1:3]) == [["1", "2", "x\n\ny"], ["p\nq", "3", "4"]]
+
+
+@given(st.lists(st.sampled_from(["x", '"x', 'x"', '"x"', '"']), min_size=3, max_size=90))
+def test_stray_quotes_never_swallow_rows(tmp_path_factory, middles):
+    path = tmp_path_factory.getbasetemp() / "stray.csv"
+    path.write_text("a,b,c\n" + "".join(f"{n},{cell},z\n" for n, cell in enumerate(middles)))
+    found = [(row.line, row.cells[0], row.cells[-1]) for row in read_rows(path)][1:]
+    assert found == [(n + 2, str(n), "z") for n in range(len(middles))]
+
+
+def test_json_lines_keep_digits_and_report_broken_lines(saved):
+    lines = [
+        '{"id": 1, "net": 0.10000000000000000001}',
+        "{broken",
+        "",
+        json.dumps({"hands": [["8", 2], [8, "K"]], "id": "\ud800", "net": None}),
+    ]
+    header, first, broken, last = read_rows(saved("\n".join(lines)))
+    assert header == (0, ["id", "net", "hands"], "")
+    assert first.cells == ["1", "0.10000000000000000001", ""]
+    assert (broken.line, broken.problem) == (2, "the line is not one JSON object")
+    assert last == (4, ["?", "", "8 2 | 8 K"], "")
+
+
+def test_parquet_values_lose_their_binary_noise(tmp_path):
+    path = tmp_path / "log[1].parquet"
+    single = polars.Series([0.2], dtype=polars.Float32)
+    columns = {"a": [0.1 + 0.2], "b": single, "c": [Decimal("1.50")], "d": [True], "e": [None]}
+    polars.DataFrame(columns).write_parquet(path)
+    assert list(read_rows(path))[1] == (1, ["0.3", "0.2", "1.50", "True", ""], "")
+
+
+def test_a_workbook_is_searched_for_the_sheet_with_the_records(tmp_path):
+    log = [["Title"], [], ["Net", "ID"], [0.1 + 0.2, 7.0, "a note"], [1]]
+    path = save_workbook(tmp_path / "a.xlsx", cover=[["Read me"]], log=log)
+    assert list(Records.open(path, ["id", "net"])) == [(4, ["7", "0.3"], ""), (5, ["", "1"], "")]
+    with pytest.raises(FileError, match="sheets 'may' and 'june'"):
+        Records.open(save_workbook(path, may=log, june=log), ["id", "net"])
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "is empty"),
+        (b"PK\x03\x04junk", "as a workbook"),
+        (b"PAR1junk", "as Parquet"),
+        (b"\xd0\xcf\x11\xe0junk", "old or password-protected"),
+        (gzip.compress(TEXT.encode())[:-12], "Cannot read"),
+        (b'[\n {"net": 1}\n]', "one JSON document"),
+        (b"id,profit\n1,2\n", "no column 'net'. Line 1 has: id, profit"),
+        (b"net,NET\n1,2\n", "columns 1 and 2 could both be 'net'"),
+    ],
+)
+def test_unusable_files_name_the_cause(saved, content, cause):
+    with pytest.raises(FileError, match=cause):
+        list(Records.open(saved(content), ["net"]))
+
+
+def test_the_header_is_found_and_its_repeats_are_skipped(saved):
+    header = "Notes;Up Card;NET (EUR)\n"
+    text = f"Results, May\nnet\n\n{header};;(EUR)\nx;5;1,5\n\ufeff{header}y;6\nz;7;1;2\n"
+    table = Records.open(saved(text), ["net"], ["up", "seat"], aliases={"up": ["up_card"]})
+    assert table.columns == ("net", "up")
+    assert list(table) == [
+        (6, ["1,5", "5", ""], ""),
+        (8, ["", "6", ""], ""),
+        (9, ["1", "7", ""], "the row has 4 cells, but the header has 3"),
+    ]
+
+
+def test_renamed_columns(saved):
+    path = saved("net,Profit\n1,2\n")
+    assert cells(Records.open(path, ["net"], ["up"], renamed={"net": "profit"})) == [["2", ""]]
+    with pytest.raises(FileError, match="Did you mean 'net'"):
+        Records.open(path, ["net"], renamed={"nett": "profit"})
+    with pytest.raises(FileError, match="no column 'card'"):
+        Records.open(path, ["net"], ["up"], renamed={"up": "card"})
+
+
+@pytest.mark.parametrize("top", ["", "net\n", "Run 3, by night\nNet\n"])
+def test_one_column_with_decimal_commas(saved, top):
+    table = Records.open(saved(f"{top}0,5\n-1\n1,5\n"), ["net"], headerless=True)
+    assert cells(table) == [["0,5"], ["-1"], ["1,5"]]
+
+
+def test_progress_rises_to_the_end(saved):
+    shares = []
+    rows = Records.open(saved("a,b\n" + "1,2\n" * 50_000), ["a"]).rows(shares.append)
+    assert sum(1 for _ in rows) == 50_000
+    assert shares == sorted(shares)
+    assert 0 < shares[0] < 0.5 < shares[-1] <= 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("1234.5", "1234,50", "1,234.50", "1.234,50 €", "1 234,5", "1\u202f234,5", "1’234.50"),
+        *("EUR 1234.5", "$1,234.5", "1234.5EUR", "+1.2345E3", "\uff11234.5", "1234,5 kr"),
+    ],
+)
+def test_amounts_in_any_locale(text):
+    assert NumberStyle().parse(text) == Decimal("1234.5")
+
+
+@pytest.mark.parametrize("text", ["-1.5", "−1,5", "(1.50)", "-€1.50", "€-1.50", "1,50-"])
+def test_negative_amounts(text):
+    assert NumberStyle().parse(text) == Decimal("-1.5")
+
+
+@pytest.mark.parametrize(
+    "text", ["", "NaN", "inf", "#N/A", "ca 5", "1,2,3", "1.2.3", "12 5", "--1", "5%", "5²", "5k"]
+)
+def test_junk_is_not_a_number(text):
+    assert parse_number(text) is None
+    with pytest.raises(NumberError, match="not a number"):
+        NumberStyle(".").parse(text)
+
+
+def test_three_digits_after_a_mark_follow_the_column(saved):
+    def first(text):
+        table = Records.open(saved(text), ["a"])
+        return table.number_style("a").parse(next(iter(table)).cells[0])
+
+    assert first("a;b\n1.250;\n0,5;\n") == first('a,b\n"1,250",\n0.5,\n') == 1250
+    assert first("a;b\n1,250;\n0,5;\n") == first("a,b\n1.250,\n5,\n") == Decimal("1.25")
+    for unclear in ("a;b\n1.250;\n5;\n", "a;b\n1,250;\n0,5;\n0.5;\n", 'a,b\n"1,250",\n5,\n'):
+        with pytest.raises(NumberError, match="ambiguous"):
+            first(unclear)
+
+
+@given(st.integers(-(10**12), 10**12), st.sampled_from([",.", ".,", " ,", "'."]))
+def test_any_grouped_amount_reads_back(cents, marks):
+    amount = Decimal(cents) / 100
+    assert NumberStyle().parse(f"{amount:,.2f}".translate(str.maketrans(",.", marks))) == amount
+
+
+def test_importing_the_reader_loads_no_heavy_library():
+    code = "import sys, analyzer.support.records; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "analyzer.support.records" in loaded.split()
+    assert not {"numpy", "polars", "openpyxl"} & set(loaded.split())
