@@ -1,4 +1,4 @@
-"""A shoe of real cards, and the random numbers that shuffle it.
+"""A shoe of real cards.
 
 The simulator's state lives in numpy records, which compiled code passes as plain pointers.
 """
@@ -10,88 +10,88 @@ from numpy.typing import NDArray
 
 from analyzer.game.cards import FACE_NAMES, RANKS, TEN
 from analyzer.game.shoe import MAX_CARDS, Shoe
+from analyzer.simulate.randomness import random_below, stream_state
 from analyzer.support.jit import device
 
 Record = Any
 """One element of a numpy array with named fields."""
 
+_RANK_BITS = 4
+CARDS = tuple(min(face, TEN) | max(face - TEN, 0) << _RANK_BITS for face in range(len(FACE_NAMES)))
+"""[face]: the byte that stands for it. The rank is in its low bits, where it is quick to read."""
+
+_ROOM = 256
+"""More cards than a round can take. An infinite shoe deals copies into this many first places."""
+
 SHOE = np.dtype(
     [
-        ("random", "u8", 4),  # the state of an SFC64 generator
+        ("random", "u8", 4),
+        ("infinite", "?"),
         ("size", "i8"),
-        ("cut", "i8"),  # shuffle after a round that leaves this many cards dealt
-        ("step", "i8"),  # 1, or 0 where a dealt card is replaced
-        ("next", "i8"),  # cards[next:end] may still be dealt
-        ("end", "i8"),
+        ("cut", "i8"),  # a shuffle is due once this many cards are dealt; 0 for every round
         ("discards", "i8"),  # cards[:discards] went in earlier rounds
-        ("cards", "u1", MAX_CARDS),  # faces
+        ("next", "i8"),  # cards[next:ready] are shuffled, and are dealt in this order
+        ("ready", "i8"),
+        ("end", "i8"),  # cards[ready:end] have yet to be shuffled
+        ("cards", "u1", _ROOM + MAX_CARDS),
     ],
     align=True,
 )
 
-_LOW_WORD = np.uint64(0xFFFF_FFFF)
 
-
-def faces_of(shoe: Shoe) -> NDArray[np.uint8]:
+def cards_of(shoe: Shoe) -> NDArray[np.uint8]:
     """Every card of the shoe. Only whole decks say which tens are jacks, queens and kings."""
+    cards = np.array(CARDS, dtype=np.uint8)
     if shoe.whole_decks or shoe == Shoe.of_decks("infinite"):
-        return np.repeat(np.arange(len(FACE_NAMES), dtype=np.uint8), shoe.counts[0])
-    return np.repeat(np.arange(RANKS, dtype=np.uint8), shoe.counts)
+        return cards.repeat(shoe.counts[0])
+    return cards[:RANKS].repeat(shoe.counts)
 
 
 def empty_shoe(shoe: Shoe, cut: int) -> Record:
     """A shoe of this size, for `start_stream` to fill."""
     record = np.zeros(1, SHOE)[0]
-    record["size"], record["cut"], record["step"] = shoe.size, cut, not shoe.infinite
+    record["infinite"], record["cut"] = shoe.infinite, cut
+    record["size"] = shoe.size + _ROOM * shoe.infinite
     return record
 
 
-def start_stream(record: Record, faces: NDArray[np.uint8], seed: int, stream: int) -> None:
-    """Put every card back in order, and take up one of a seed's independent streams."""
-    generator = np.random.SFC64(np.random.SeedSequence(seed, spawn_key=(stream,)))
-    record["random"] = generator.state["state"]["state"]
-    record["cards"][: len(faces)] = faces
-    record["next"], record["end"], record["discards"] = 0, len(faces), 0
+def start_stream(record: Record, cards: NDArray[np.uint8], seed: int, stream: int) -> None:
+    """Put every card back in order, and take up a random stream."""
+    size = record["size"]
+    record["random"] = stream_state(seed, stream)
+    record["cards"][size - len(cards) : size] = cards
+    record["discards"], record["next"], record["ready"], record["end"] = 0, 0, 0, size
 
 
 @device
-def random_word(shoe: Record) -> np.uint64:
-    """The next 64 bits of SFC64, as numpy's generator of that name would give them."""
-    state = shoe.random
-    a, b, c, counter = state[0], state[1], state[2], state[3]
-    word = a + b + counter
-    state[0] = b ^ (b >> np.uint64(11))
-    state[1] = c + (c << np.uint64(3))
-    state[2] = ((c << np.uint64(24)) | (c >> np.uint64(40))) + word
-    state[3] = counter + np.uint64(1)
-    return word
-
-
-@device
-def random_below(shoe: Record, count: int) -> int:
-    """A whole number under `count` (at most 2³²), all equally likely, by Lemire's method."""
-    bound = np.uint64(count)
+def shuffle_ahead(shoe: Record, count: int) -> None:
+    """Take a Fisher–Yates shuffle `count` cards further. No card is shuffled before it is near."""
+    state = (shoe.random[0], shoe.random[1], shoe.random[2], shoe.random[3])
+    infinite, end = shoe.infinite, np.uint64(shoe.end)
+    place, ready = np.uint64(shoe.ready), np.uint64(min(shoe.ready + count, shoe.end))
     while True:
-        product = (random_word(shoe) >> np.uint64(32)) * bound
-        low = product & _LOW_WORD
-        # Rejecting the 2³² mod count lowest products leaves every answer as many as any other.
-        if low >= bound or low >= (_LOW_WORD + np.uint64(1)) % bound:
-            return int(np.int64(product >> np.uint64(32)))
+        first = np.uint64(_ROOM) if infinite else place
+        offset, state = random_below(state, end - first)
+        card = shoe.cards[first + offset]
+        shoe.cards[place if infinite else first + offset] = shoe.cards[place]
+        shoe.cards[place] = card
+        place += np.uint64(1)
+        if count == 1 or place == ready:
+            break
+    shoe.ready = ready
+    shoe.random[0], shoe.random[1], shoe.random[2], shoe.random[3] = state
 
 
 @device
 def draw(shoe: Record) -> int:
-    """The next card's face: one step of a Fisher–Yates shuffle, made when it is needed."""
-    if shoe.next == shoe.end:
-        # The shoe ran out in mid-round, so the round is finished from the discards.
-        shoe.next, shoe.end = 0, shoe.discards
-    top = shoe.next
-    here, chosen = np.uint64(top), np.uint64(top + random_below(shoe, shoe.end - top))
-    face = shoe.cards[chosen]
-    shoe.cards[chosen] = shoe.cards[here]
-    shoe.cards[here] = face
-    shoe.next = top + shoe.step
-    return np.int64(face)  # type: ignore[return-value]
+    if shoe.next == shoe.ready:
+        if shoe.next == shoe.end:
+            # The shoe ran out in mid-round, so the round is finished from the discards.
+            shoe.next, shoe.ready, shoe.end = 0, 0, shoe.discards
+        shuffle_ahead(shoe, 1)
+    place = shoe.next
+    shoe.next = place + 1
+    return shoe.cards[np.uint64(place)]
 
 
 @device
@@ -101,14 +101,14 @@ def ran_out(shoe: Record) -> bool:
 
 @device
 def clear_table(shoe: Record) -> bool:
-    """Discard a round's cards, and shuffle if the cut card is out. Says whether it was."""
+    """Discard a round's cards, and start a new shoe if the cut card is out. Says if it was."""
     shuffles = shoe.next >= shoe.cut or ran_out(shoe)
     if shuffles:
-        shoe.next, shoe.end = 0, shoe.size
+        shoe.next, shoe.ready, shoe.end = 0, 0, shoe.size
     shoe.discards = shoe.next
     return shuffles
 
 
 @device
-def rank_of(face: int) -> int:
-    return min(face, TEN)
+def rank_of(card: int) -> int:
+    return card & ((1 << _RANK_BITS) - 1)

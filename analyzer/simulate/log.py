@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from analyzer.game.cards import FACE_NAMES
 from analyzer.game.rules import Rules
-from analyzer.simulate.dealing import Record
+from analyzer.simulate.dealing import CARDS, Record
 from analyzer.simulate.results import net_of
-from analyzer.simulate.rounds import BET, SPLIT, SURRENDER
+from analyzer.simulate.rounds import BET, SPLIT, SURRENDER, needs_dealer
 from analyzer.simulate.tally import REACH, play_rounds
 from analyzer.support.jit import device, kernel
 
@@ -33,7 +33,8 @@ def _spelled(words: list[str]) -> NDArray[np.uint8]:
     return np.array(words, dtype=f"S{width}").view(np.uint8).reshape(-1, width)
 
 
-_FACES = _spelled(list(FACE_NAMES))
+_NAMES = dict(zip(CARDS, FACE_NAMES, strict=True))
+_FACES = _spelled([_NAMES.get(card, "") for card in range(max(CARDS) + 1)])
 _FLAGS = _spelled(["false", "true"])
 
 
@@ -139,7 +140,7 @@ def _put_play(page: Record, seats: int, round_: Record) -> None:
         _put_actions(page, round_.seats[place])
     _put(page, _COMMA)
     # A real dealer draws nothing when no hand depends on him.
-    _put_cards(page, round_.dealer.cards, round_.dealer.held if round_.contested else 2)
+    _put_cards(page, round_.dealer.cards, round_.dealer.held if needs_dealer(seats, round_) else 2)
     _put(page, _COMMA)
 
 
@@ -171,10 +172,10 @@ def _put_actions(page: Record, seat: Record) -> None:
 
 
 @device
-def _put_cards(page: Record, faces: NDArray[np.uint8], count: int) -> None:
+def _put_cards(page: Record, cards: NDArray[np.uint8], count: int) -> None:
     for at in range(count):
         _separate(page)
-        _put_word(page, _FACES, faces[at])
+        _put_word(page, _FACES, cards[at])
 
 
 @device

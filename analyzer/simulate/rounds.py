@@ -9,7 +9,7 @@ import numpy as np
 from analyzer.game.cards import ACE, TEN
 from analyzer.game.hands import DRAW, TWO_CARDS, Action
 from analyzer.game.playbook import UNSPLIT
-from analyzer.simulate.dealing import Record, draw, rank_of
+from analyzer.simulate.dealing import Record, draw, rank_of, shuffle_ahead
 from analyzer.support.jit import device
 
 STAND, HIT, DOUBLE, SPLIT, SURRENDER = map(int, Action)
@@ -42,7 +42,6 @@ ROUND = np.dtype(
         ("dealer_blackjack", "?"),
         ("insured", "?"),
         ("switched", "?"),
-        ("contested", "?"),  # whether any hand needs the dealer to draw
         ("staked", "i8"),
         ("net", "i8"),  # leaving out what blackjacks won
         ("paid_blackjacks", "i8"),
@@ -52,38 +51,43 @@ ROUND = np.dtype(
 
 
 @device
-def play_round(table: Record, shoe: Record, round_: Record) -> None:
-    _deal(table, shoe, round_)
+def play_round(table: Record, seats: int, shoe: Record, round_: Record) -> None:
+    _deal(seats, shoe, round_)
     up = rank_of(round_.dealer.cards[0])
     first, second = round_.seats[0], round_.seats[1]
     a1, a2 = rank_of(first.dealt[0]), rank_of(first.dealt[1])
     b1, b2 = rank_of(second.dealt[0]), rank_of(second.dealt[1])
     round_.insured = (up == ACE) & bool(table.insure[a1, a2, b1, b2])
     ended = round_.dealer_blackjack & bool(table.peeks_before_switch[up])
-    round_.switched = bool(table.switch[a1, a2, b1, b2, up]) & (not ended)
-    _switch(table, first.hands[0], second.hands[0], round_.switched)
+    if seats == 2:
+        round_.switched = bool(table.switch[a1, a2, b1, b2, up]) & (not ended)
+        _switch(table, first.hands[0], second.hands[0], round_.switched)
     ended |= round_.dealer_blackjack & bool(table.peeks_after_switch[up])
 
     # Each seat decides knowing the other's two cards, whatever has been drawn to them since.
-    starts = _two_card_hand(first.hands[0]), _two_card_hand(second.hands[0])
-    for place in range(table.seats):
-        seat, other = round_.seats[place], starts[1 - place]
+    other = _two_card_hand(second.hands[0]) if seats == 2 else 0
+    for place in range(seats):
+        seat = round_.seats[place]
+        start = _two_card_hand(seat.hands[0])
         seat.opening = _opening(table, round_, seat.hands[0], other, up, ended)
         if seat.opening == SPLIT:
             _play_split(table, shoe, seat, other, up)
         else:
             _play_hand(table, shoe, seat.hands[0], seat.opening, other, UNSPLIT, up)
+        other = start
 
-    round_.contested = _contested(table, round_)
     # Where the cards drawn cannot reach a later round, the dealer always finishes his hand,
     # so that his outcomes can be counted without regard to the player's.
-    _play_dealer(table, shoe, round_.dealer, round_.contested | (shoe.cut == 0))
-    _settle(table, round_, up)
+    _play_dealer(table, shoe, round_.dealer, shoe.cut == 0 or needs_dealer(seats, round_))
+    _settle(table, seats, round_, up)
 
 
 @device
-def _deal(table: Record, shoe: Record, round_: Record) -> None:
-    for place in range(table.seats):
+def _deal(seats: int, shoe: Record, round_: Record) -> None:
+    if shoe.ready == 0:
+        # Shuffling in one go what most rounds need is quicker than doing it card by card.
+        shuffle_ahead(shoe, max(shoe.cut, 3 + 3 * seats))
+    for place in range(seats):
         seat = round_.seats[place]
         for at in range(2):
             seat.dealt[at] = seat.hands[0].cards[at] = draw(shoe)
@@ -127,8 +131,8 @@ def _play_hand(
     held, number = 2, _two_card_hand(hand)
     draws = (action == HIT) | (action == DOUBLE)
     while draws:
-        hand.cards[held] = face = draw(shoe)
-        rank = rank_of(face)
+        hand.cards[held] = card = draw(shoe)
+        rank = rank_of(card)
         held, pips, has_ace = held + 1, pips + rank + 1, has_ace | (rank == ACE)
         number = DRAW[number, rank]
         wants_card = (table.hits[other, origin, number] >> up) & 1 == 1
@@ -144,24 +148,25 @@ def _play_split(table: Record, shoe: Record, seat: Record, other: int, up: int) 
     seat.waiting[0], seat.waiting[1] = seat.hands[0].cards[1], seat.hands[0].cards[0]
     waiting, played = 2, 0
     while waiting:
-        face = draw(shoe)
-        if rank_of(face) == pair and waiting + played < table.most_hands[pair]:
+        card = draw(shoe)
+        if rank_of(card) == pair and waiting + played < table.most_hands[pair]:
             seat.waiting[waiting] = seat.waiting[waiting - 1]
-            seat.waiting[waiting - 1] = face
+            seat.waiting[waiting - 1] = card
             waiting += 1
         else:
             hand = seat.hands[played]
             waiting, played = waiting - 1, played + 1
-            hand.cards[0], hand.cards[1] = seat.waiting[waiting], face
-            action = table.after_split[other, pair, rank_of(face), up]
-            _play_hand(table, shoe, hand, np.int64(action), other, 1 + pair, up)  # type: ignore[arg-type]
+            hand.cards[0], hand.cards[1] = seat.waiting[waiting], card
+            action = int(table.after_split[other, pair, rank_of(card), up])
+            _play_hand(table, shoe, hand, action, other, 1 + pair, up)
     seat.hand_count = played
 
 
 @device
-def _contested(table: Record, round_: Record) -> bool:
+def needs_dealer(seats: int, round_: Record) -> bool:
+    """Whether any hand is left that the dealer's draws could settle."""
     contested = False
-    for place in range(table.seats):
+    for place in range(seats):
         seat = round_.seats[place]
         for at in range(seat.hand_count):
             contested |= (seat.opening <= SPLIT) & (seat.hands[at].total <= 21)
@@ -177,23 +182,24 @@ def _play_dealer(table: Record, shoe: Record, dealer: Record, plays: bool) -> No
         soft_17 = (total == 17) & (pips == 7)
         if not plays & ((total < 17) | (soft_17 & table.dealer_hits_soft_17)):
             break
-        dealer.cards[held] = face = draw(shoe)
-        held, pips, has_ace = held + 1, pips + rank_of(face) + 1, has_ace | (face == ACE)
+        dealer.cards[held] = card = draw(shoe)
+        rank = rank_of(card)
+        held, pips, has_ace = held + 1, pips + rank + 1, has_ace | (rank == ACE)
     dealer.held, dealer.total = held, total
 
 
 @device
-def _settle(table: Record, round_: Record, up: int) -> None:
+def _settle(table: Record, seats: int, round_: Record, up: int) -> None:
     beaten = round_.dealer_blackjack
-    insurance = table.seats * (BET // 2) * round_.insured
+    insurance = seats * (BET // 2) * round_.insured
     staked, net, paid = insurance, 2 * insurance if beaten else -insurance, 0
-    for place in range(table.seats):
+    for place in range(seats):
         seat = round_.seats[place]
-        won = 0
-        for at in range(seat.hand_count):
-            hand = seat.hands[at]
-            staked += hand.staked
-            won += hand.staked * _against_dealer(table, round_, hand.total)
+        staked += seat.hands[0].staked
+        won = _winnings(table, round_, seat.hands[0])
+        for at in range(1, seat.hand_count):
+            staked += seat.hands[at].staked
+            won += _winnings(table, round_, seat.hands[at])
         if seat.opening == SURRENDER:
             won = -BET if beaten and not table.surrenders_early[up] else -BET // 2
         if seat.opening == BLACKJACK:
@@ -205,15 +211,15 @@ def _settle(table: Record, round_: Record, up: int) -> None:
 
 
 @device
-def _against_dealer(table: Record, round_: Record, total: int) -> int:
-    """1, 0 or -1 as a hand that is not a blackjack wins, pushes or loses."""
+def _winnings(table: Record, round_: Record, hand: Record) -> int:
+    """The net of a hand that is not a blackjack and has not surrendered."""
     # Without branches, which a processor could not predict here.
-    dealer = round_.dealer.total
+    total, dealer = hand.total, round_.dealer.total
     pushed = (dealer == 22) & table.dealer_22_pushes
     forfeit = (total > 21) | round_.dealer_blackjack
     wins = (not forfeit) & (not pushed) & ((dealer > 21) | (total > dealer))
     loses = forfeit | ((dealer <= 21) & (total < dealer))
-    return int(wins) - int(loses)
+    return hand.staked * (int(wins) - int(loses))
 
 
 @device

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from analyzer.game.shoe import Shoe
 from analyzer.simulate import log
-from analyzer.simulate.dealing import Record, empty_shoe, faces_of, start_stream
+from analyzer.simulate.dealing import Record, empty_shoe, cards_of, start_stream
 from analyzer.simulate.rounds import ROUND
 from analyzer.simulate.tally import close_shoe, new_tally, play_rounds, winnings
 
 STREAM_ROUNDS = 100_000
 """Each run of this many rounds has its own random stream, and starts with a new shoe."""
 
-_MILESTONES = [round(10 ** (step / 40)) for step in range(80, 481)]
+MILESTONES = [round(10 ** (step / 40)) for step in range(80, 481)]
 """Where the running mean is noted: 40 times in each factor of ten, from a hundred rounds."""
 
 
@@ -44,13 +44,13 @@ class Streams:
 
     def __call__(self, span: range) -> Played:
         """Play the rounds of `span`, counted from 0. It starts where a stream does."""
-        table, shoe, faces = self.tables[0], empty_shoe(self.shoe, self.cut), faces_of(self.shoe)
+        table, shoe, cards = self.tables[0], empty_shoe(self.shoe, self.cut), cards_of(self.shoe)
         round_, tally = np.zeros(1, ROUND)[0], new_tally()
         milestones, rows = [], []
         for start in span[::STREAM_ROUNDS]:
-            start_stream(shoe, faces, self.seed, start // STREAM_ROUNDS)
+            start_stream(shoe, cards, self.seed, start // STREAM_ROUNDS)
             stop = min(start + STREAM_ROUNDS, span.stop)
-            marks = _MILESTONES[bisect_right(_MILESTONES, start) : bisect_right(_MILESTONES, stop)]
+            marks = MILESTONES[bisect_right(MILESTONES, start) : bisect_right(MILESTONES, stop)]
             for done, until in pairwise([start, *marks, stop]):
                 if self.money:
                     ids = range(done + 1, until + 1)

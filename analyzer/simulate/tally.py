@@ -49,9 +49,21 @@ def winnings(tally: Record) -> tuple[int, int]:
 @kernel
 def play_rounds(table: Record, shoe: Record, round_: Record, tally: Record, count: int) -> None:
     """Play and count some rounds, leaving the last one in `round_`."""
+    # Two copies of the loop, each compiled knowing its number of seats.
+    seats = table.seats
+    if seats == 1:  # noqa: SIM114
+        _play_rounds(table, seats, shoe, round_, tally, count)
+    elif seats == 2:
+        _play_rounds(table, seats, shoe, round_, tally, count)
+
+
+@device
+def _play_rounds(
+    table: Record, seats: int, shoe: Record, round_: Record, tally: Record, count: int
+) -> None:
     for _ in range(count):
-        play_round(table, shoe, round_)
-        _count_round(table, round_, tally)
+        play_round(table, seats, shoe, round_)
+        _count_round(seats, round_, tally)
         if shoe.cut:
             tally.ran_out += ran_out(shoe)
             tally.this_shoe[0] += 1
@@ -73,7 +85,7 @@ def close_shoe(tally: Record) -> None:
 
 
 @device
-def _count_round(table: Record, round_: Record, tally: Record) -> None:
+def _count_round(seats: int, round_: Record, tally: Record) -> None:
     up, total = rank_of(round_.dealer.cards[0]), round_.dealer.total
     outcome = min(max(total - 17, 0), _BUST)
     tally.dealer[_BLACKJACK if round_.dealer_blackjack else outcome] += 1
@@ -81,6 +93,6 @@ def _count_round(table: Record, round_: Record, tally: Record) -> None:
     tally.stakes[round_.staked] += 1
     tally.switched += round_.switched
     tally.insured += round_.insured
-    for place in range(table.seats):
+    for place in range(seats):
         seat = round_.seats[place]
         tally.seat_nets[place, seat.opening, SEAT_REACH + seat.net] += 1
