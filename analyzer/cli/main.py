@@ -16,8 +16,11 @@ COMMANDS = (
     "rtp",
     "hand",
     "dealer",
+    "chart",
+    "sweep",
     "rules",
     "simulate",
+    "compare",
 )
 """Each is a module here, with a function of its name that imports what it needs when run."""
 

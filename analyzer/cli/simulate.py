@@ -11,7 +11,7 @@ from analyzer.cli import options
 from analyzer.cli.output import print_json, print_table, say, show_progress
 from analyzer.simulate.limits import cards_before_cut, check_run
 from analyzer.support.errors import InputError
-from analyzer.support.reading import parse_number
+from analyzer.support.numbers import parse_number
 from analyzer.support.writing import check_outputs
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from analyzer.game.shoe import Shoe
 from analyzer.simulate import log
-from analyzer.simulate.dealing import Record, empty_shoe, cards_of, start_stream
+from analyzer.simulate.dealing import Record, cards_of, empty_shoe, start_stream
 from analyzer.simulate.rounds import ROUND
 from analyzer.simulate.tally import close_shoe, new_tally, play_rounds, winnings
 

@@ -1,0 +1,1 @@
+"""Simulated rounds, ours or another program's, against the exact figures."""
