@@ -107,29 +107,29 @@ def parse_settings(settings: list[str] | None, option: str = "--set") -> dict[st
     return pairs
 
 
-def load_shoe(rules: Rules, counts: str | None, seen: list[str] | None) -> Shoe:
-    shoe = Shoe.of_decks(rules.decks) if counts is None else Shoe.parse(counts)
-    return shoe.without(" ".join(seen or ()))
-
-
 def load_game(
     source: str, settings: list[str] | None, counts: str | None, seen: list[str] | None
 ) -> Game:
     rules = Rules.load(source, **parse_settings(settings))
-    shoe = playable_shoe(rules, load_shoe(rules, counts, seen))
+    full = Shoe.of_decks(rules.decks) if counts is None else Shoe.parse(counts)
+    shoe = playable_shoe(rules, full.without(" ".join(seen or ())))
     return Game(rules, shoe, load_settings(source).files)
+
+
+def read_strategy(chart: Path | None, switch_table: Path | None, never_switch: bool) -> "Strategy":
+    from analyzer.game.chart import Chart, SwitchTable
+    from analyzer.game.strategy import Strategy
+
+    return Strategy(
+        Chart.load(chart) if chart else None,
+        SwitchTable.load(switch_table) if switch_table else None,
+        never_switch,
+    )
 
 
 def load_strategy(
     rules: Rules, chart: Path | None, switch_table: Path | None, never_switch: bool
 ) -> "Strategy":
-    from analyzer.game.chart import Chart, SwitchTable
-    from analyzer.game.strategy import Strategy
-
-    strategy = Strategy(
-        Chart.load(chart) if chart else None,
-        SwitchTable.load(switch_table) if switch_table else None,
-        never_switch,
-    )
+    strategy = read_strategy(chart, switch_table, never_switch)
     strategy.check(rules)
     return strategy

@@ -12,8 +12,12 @@ from analyzer.support.writing import printable
 _SECONDS_BETWEEN_LINES = 5
 
 
+def json_text(result: Mapping[str, object]) -> str:
+    return json.dumps(result, indent=2, allow_nan=False)
+
+
 def print_json(result: Mapping[str, object]) -> None:
-    print(json.dumps(result, indent=2, allow_nan=False))
+    print(json_text(result))
 
 
 def say(text: str = "") -> None:

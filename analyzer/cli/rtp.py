@@ -13,8 +13,6 @@ from analyzer.support.writing import as_ratio
 if TYPE_CHECKING:
     from analyzer.engine.results import Analysis
 
-_FIGURES = ("ev", "rtp", "house_edge", "mean_wager", "rtp_total_wager", "switch_rate")
-
 
 def rtp(
     source: options.RulesOption = "online",
@@ -69,7 +67,7 @@ def rtp(
 
 
 def _as_json(analysis: "Analysis", fraction: Fraction | None) -> dict[str, object]:
-    figures: dict[str, object] = {name: getattr(analysis, name) for name in _FIGURES}
+    figures: dict[str, object] = {**analysis.figures()}
     if fraction is not None:
         figures["ev_exact"] = as_ratio(fraction)
     return figures | {

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from analyzer.game.rules import Rules
 from analyzer.game.shoe import Shoe
 
+FIGURES = ("ev", "rtp", "house_edge", "mean_wager", "rtp_total_wager", "switch_rate")
+
 
 @dataclass(frozen=True)
 class UpCardResult:
@@ -46,3 +48,7 @@ class Analysis:
     def rtp_total_wager(self) -> float:
         """The return to player on everything wagered, as live monitoring counts it."""
         return 1 + self.ev / self.mean_wager
+
+    def figures(self) -> dict[str, float]:
+        """The round's overall figures, by name."""
+        return {name: getattr(self, name) for name in FIGURES}

@@ -1,5 +1,6 @@
 """The rules in words."""
 
+from collections.abc import Collection
 from functools import cache
 
 from analyzer.game import rule_values
@@ -21,19 +22,23 @@ _SURRENDERS = {
 }
 
 
-def nearest_preset(rules: Rules) -> tuple[str, list[str]]:
+def nearest_preset(rules: Rules, ignoring: Collection[str] = ()) -> tuple[str, list[str]]:
     """The preset that differs least from `rules`, and the differences as `--set` takes them."""
 
     def changes(preset: Rules) -> list[str]:
         differing = [key for key in RULE_KEYS if getattr(rules, key) != getattr(preset, key)]
-        return [f"{key}={rule_values.spelled(getattr(rules, key))}" for key in differing]
+        return [
+            f"{key}={rule_values.spelled(getattr(rules, key))}"
+            for key in differing
+            if key not in ignoring
+        ]
 
     return min(((name, changes(_preset(name))) for name in PRESETS), key=lambda it: len(it[1]))
 
 
-def rules_name(rules: Rules) -> str:
+def rules_name(rules: Rules, ignoring: Collection[str] = ()) -> str:
     """A short name that fixes every rule, such as "online with decks=8"."""
-    preset, changes = nearest_preset(rules)
+    preset, changes = nearest_preset(rules, ignoring)
     return f"{preset} with {', '.join(changes)}" if changes else preset
 
 

@@ -32,6 +32,10 @@ class FileError(InputError):
     """A file that cannot be read or written."""
 
 
+class ClusterError(InputError):
+    """A Dask cluster that cannot be reached or cannot do the work."""
+
+
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """A sentence that offers the nearest choice, or else all of them."""
     options = list(choices)

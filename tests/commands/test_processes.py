@@ -1,0 +1,74 @@
+"""What only a fresh process shows: start-up, the cache and the installed package."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from tests.cases import ROOT
+
+CLASSIC = ("rtp", "--rules", "classic", "--set", "split_hands=1", "--json")
+
+
+def python(*arguments, cwd=ROOT, **environment):
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        env=os.environ | {key: str(value) for key, value in environment.items()},
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+
+
+def test_help_loads_no_heavy_library():
+    imports = python("-X", "importtime", "-m", "analyzer", "--help").stderr
+    loaded = {line.split("|")[-1].strip() for line in imports.splitlines()}
+    assert "typer" in loaded
+    assert not loaded & {"numpy", "numba", "joblib", "sympy", "networkx", "matplotlib", "polars"}
+
+
+def test_shell_completion_offers_the_presets():
+    program = "from analyzer.cli.main import main; main()"
+    words = {"COMP_WORDS": "bjswitch rtp --rules la", "COMP_CWORD": 3}
+    assert (
+        python("-c", program, _BJSWITCH_COMPLETE="complete_bash", **words).stdout == "las-vegas\n"
+    )
+
+
+def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path):
+    def run(cache):
+        done = python("-m", "analyzer", *CLASSIC, BJSWITCH_CACHE_DIR=cache)
+        return done.stdout, "Compiling" in done.stderr
+
+    answer, compiled = run(tmp_path)
+    assert compiled
+    assert run(tmp_path) == (answer, False)
+    entries = sorted(tmp_path.iterdir())
+    for number, entry in enumerate(entries):
+        stored = bytearray(entry.read_bytes())
+        stored[len(stored) // 2] ^= 1
+        entry.write_bytes(stored if number % 2 else stored[:100])
+    assert run(tmp_path) == (answer, True)
+    assert run(tmp_path) == (answer, False)
+    assert run(entries[0] / "not a folder") == (answer, True)
+
+
+@pytest.mark.slow
+def test_the_wheel_runs_outside_the_checkout_and_writes_nothing_beside_itself(tmp_path):
+    site = tmp_path / "site"
+    python("-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, ROOT)
+    python("-m", "pip", "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl"))
+    installed = sorted(site.rglob("*"))
+
+    def run(*arguments):
+        cache = tmp_path / "cache"
+        return python(*arguments, cwd=tmp_path, PYTHONPATH=site, BJSWITCH_CACHE_DIR=cache).stdout
+
+    assert str(site) in run("-c", "import analyzer; print(analyzer.__file__)")
+    assert "99.913324%" in run("-m", "analyzer", "rtp")
+    chart = run("-m", "analyzer", "chart", "--rules", "classic", "--out", "charts", "--json")
+    assert json.loads(chart)["ev"] < 0
+    assert sorted(site.rglob("*")) == installed
