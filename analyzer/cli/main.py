@@ -19,8 +19,10 @@ COMMANDS = (
     "chart",
     "sweep",
     "rules",
+    "risk",
     "simulate",
     "compare",
+    "audit",
 )
 """Each is a module here, with a function of its name that imports what it needs when run."""
 

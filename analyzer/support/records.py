@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from operator import itemgetter
 from pathlib import Path
@@ -83,6 +83,10 @@ class Records:
     def columns(self) -> tuple[str, ...]:
         """The wanted columns that the file has."""
         return tuple(name for name in self.wanted if name in self.places)
+
+    def ordered(self, names: Sequence[str]) -> Self:
+        """The same rows, with their cells in this order."""
+        return replace(self, wanted=tuple(names))
 
     def __iter__(self) -> Iterator[Row]:
         return self.rows()
