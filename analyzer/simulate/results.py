@@ -47,7 +47,7 @@ class Sample:
         """The unbiased estimate, or 0 from a single net."""
         return float(self._deviations(2) / max(self.count - 1, 1))
 
-    @property
+    @cached_property
     def variance_standard_error(self) -> float:
         """From the fourth moment, for independent nets."""
         count = max(self.count, 1)

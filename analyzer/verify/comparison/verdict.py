@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 
 from analyzer.engine.dealer import dealer_outcomes
 from analyzer.engine.evaluator import Evaluator
 from analyzer.engine.risk import NetDistribution
 from analyzer.game.strategy import OPTIMAL, Strategy
-from analyzer.simulate.results import Sample, Simulation
+from analyzer.simulate.results import Simulation
 from analyzer.simulate.run import simulate
 from analyzer.support.errors import InputError
 from analyzer.support.parallel import Progress, no_progress
@@ -72,6 +72,7 @@ class Judge:
         self._returns = exact_returns(self.solution)
         self._openings = exact_openings(self.solution)
         self._dealer = dealer_outcomes(evaluator.rules, evaluator.shoe).overall
+        self._reference = cache(lambda: self.simulate(REFERENCE_ROUNDS, 0, jobs=1).nets)
 
     def simulate(
         self, rounds: int, seed: int, jobs: int | None = None, progress: Progress = no_progress
@@ -114,10 +115,6 @@ class Judge:
             self._returns, suspects(self.evaluator, self.strategy, progress)
         )
         return replace(comparison, explanations=tuple(found))
-
-    @cached_property
-    def _reference(self) -> Sample:
-        return self.simulate(REFERENCE_ROUNDS, seed=0, jobs=self.evaluator.memo.jobs).nets
 
     def _scales(self, evidence: Evidence, false_alarm_rate: float) -> Scales:
         if evidence.simulation and evidence.simulation.penetration:

@@ -1,6 +1,6 @@
 """How well some evidence fits a game's exact returns, and which mistakes would fit it better."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from math import sqrt
 
@@ -48,15 +48,14 @@ class Scales:
 
     rules: Rules
     evidence: Evidence
-    reference: Sample
-    """Nets that we simulated, for the game's spread."""
+    reference: Callable[[], Sample]
+    """Simulates nets of our own, for the game's spread."""
     false_alarm_rate: float
 
     def overall(self, returns: Returns, scale: float = 1) -> Check:
-        evidence, usual = self.evidence, self.reference.variance * scale**2
-        variance = evidence.variance or usual
-        if evidence.histogram and evidence.rounds < _FEW_ROUNDS:
-            variance = max(variance, usual)
+        evidence, variance = self.evidence, self.evidence.variance or 0
+        if not variance or (evidence.histogram and evidence.rounds < _FEW_ROUNDS):
+            variance = max(variance, self.reference().variance * scale**2)
         error = sqrt(max(variance, _LEAST_VARIANCE) / evidence.rounds)
         return normal_check("Return", "net win", returns.overall.ev, evidence.mean, error)
 
@@ -75,9 +74,10 @@ class Scales:
 
     def unit(self, scale: float = 1) -> list[Check]:
         """The test of the spread, where the evidence is another program's and shows one."""
-        evidence, usual = self.evidence, self.reference
-        if evidence.variance is None or evidence.simulation or not usual.variance:
+        evidence = self.evidence
+        if evidence.variance is None or evidence.simulation or not self.reference().variance:
             return []
+        usual = self.reference()
         kurtosis = 1 + usual.count * (usual.variance_standard_error / usual.variance) ** 2
         nets = Moments(evidence.rounds, evidence.mean, evidence.variance)
         return [scale_check(nets, usual.variance * scale**2, kurtosis)]

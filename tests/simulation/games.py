@@ -1,0 +1,14 @@
+from functools import lru_cache
+
+from analyzer.engine.evaluator import Evaluator
+from analyzer.game.rules import Rules
+from analyzer.game.shoe import Shoe
+from analyzer.verify.comparison.verdict import Judge
+
+SMALL = Shoe((6, 0, 0, 2, 3, 4, 0, 4, 0, 12))
+"""Rich in what rules act on: blackjacks, soft 17s, pairs of eights and dealer 22s."""
+
+
+@lru_cache(maxsize=4)
+def judge_of(preset="online", shoe=None, **changes):
+    return Judge(Evaluator.of(Rules.load(preset, **changes), shoe, jobs=1))

@@ -1,0 +1,85 @@
+from collections import Counter
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from analyzer.game.shoe import Shoe
+from analyzer.simulate import dealing
+from analyzer.simulate.dealing import clear_table, draw, shuffle_ahead
+from analyzer.simulate.randomness import random_below, random_word, stream_state
+from analyzer.support.jit import kernel
+
+
+@kernel
+def fill_with_random(start, bound, out):
+    state = (start[0], start[1], start[2], start[3])
+    for at in range(len(out)):
+        out[at], state = random_below(state, bound) if bound else random_word(state)
+
+
+@kernel
+def deal_rounds(shoe, ahead, out):
+    for row in range(len(out)):
+        if shoe.ready == 0:
+            shuffle_ahead(shoe, ahead)
+        for at in range(out.shape[1]):
+            out[row, at] = draw(shoe)
+        clear_table(shoe)
+
+
+def dealt(shoe, rounds, cards, cut=0, ahead=2):
+    record, out = dealing.empty_shoe(shoe, cut), np.empty((rounds, cards), dtype=np.uint8)
+    dealing.start_stream(record, dealing.cards_of(shoe), seed=3, stream=0)
+    deal_rounds(record, ahead, out)
+    return out
+
+
+def test_the_generator_is_numpys_sfc64_on_a_spawned_seed():
+    words = np.empty(1000, dtype=np.uint64)
+    fill_with_random(stream_state(7, 2), np.uint64(0), words)
+    third_child = np.random.SeedSequence(7).spawn(3)[2]
+    assert (words == np.random.SFC64(third_child).random_raw(1000)).all()
+
+
+def test_draws_are_unbiased_where_a_plain_multiply_would_not_be():
+    # Without rejection, this bound gives multiples of three half of all the draws.
+    draws = np.empty(60_000, dtype=np.uint64)
+    fill_with_random(stream_state(1, 0), np.uint64(3 << 30), draws)
+    assert stats.chisquare(np.bincount((draws % 3).astype(int))).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("ahead", [1, 3, 9])
+def test_every_order_of_a_shoe_is_equally_likely_whatever_came_before(ahead):
+    rounds = dealt(Shoe((1, 1, 1, 1, 0, 0, 0, 0, 0, 0)), 60_000, 4, ahead=ahead)
+    pairs = Counter(map(bytes, rounds.reshape(-1, 8)))
+    assert len(pairs) == 24 * 24
+    assert stats.chisquare(list(pairs.values())).pvalue > 1e-3
+
+
+def test_an_infinite_shoe_replaces_each_card():
+    rounds = dealt(Shoe.of_decks("infinite"), 100_000, 6)
+    pairs = Counter(map(bytes, rounds[:, [1, 5]]))
+    assert len(pairs) == 13 * 13
+    assert stats.chisquare(list(pairs.values())).pvalue > 1e-3
+
+
+def test_only_whole_decks_have_court_cards():
+    assert Counter(dealing.cards_of(Shoe.of_decks(2)).tolist()) == dict.fromkeys(dealing.CARDS, 8)
+    assert dealing.cards_of(Shoe.of_decks(2).without("K")).max() == 9
+
+
+def test_no_card_comes_twice_before_the_cut_card():
+    # Three rounds of three cards pass a cut card at seven.
+    shoes = dealt(Shoe((1,) * 10), 3000, 3, cut=7).reshape(-1, 9)
+    assert all(len(set(cards)) == 9 for cards in shoes.tolist())
+
+
+def test_a_round_that_empties_the_shoe_is_finished_from_the_discards():
+    shoes = dealt(Shoe((1,) * 10), 30_000, 4, cut=10).reshape(-1, 12)
+    places = Counter()
+    for cards in shoes.tolist():
+        assert len(set(cards[:10])) == 10
+        places[cards.index(cards[10]), cards.index(cards[11])] += 1
+    assert set(places) == {(a, b) for a in range(8) for b in range(8) if a != b}
+    assert stats.chisquare(list(places.values())).pvalue > 1e-3
