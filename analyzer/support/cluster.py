@@ -19,7 +19,8 @@ def spread(
         return in_threads(work, tasks, jobs)
     if not find_spec("distributed"):
         raise ClusterError(
-            'A scheduler needs Dask, which is not installed. In the project\'s folder, run: pip install ".[dask]"'
+            "A scheduler needs Dask, which is not installed. "
+            'In the bjswitch folder, run: pip install ".[dask]"'
         )
     from analyzer.support.dask_backend import on_cluster
 

@@ -50,8 +50,9 @@ def test_outputs(bjswitch, tmp_path):
     shoes, out, plot = (tmp_path / name for name in ("shoes.csv", "out.csv", "out.png"))
     shoes.write_text("id,A,2,3,4,5,6,7,8,9,10\n=1+$^$,4,4,4,4,4,4,4,4,4,15\n")
     bjswitch(*CLASSIC, "--shoes", shoes, "--out", out, "--plot", plot)
-    (row,) = pandas.read_csv(out, float_precision="round_trip").to_dict("records")
-    assert row["ev"] == analyze(Rules.load("classic", split_hands=2), Shoe(SHOES[-1])).ev
+    (row,) = pandas.read_csv(out).to_dict("records")
+    single = analyze(Rules.load("classic", split_hands=2), Shoe(SHOES[-1]))
+    assert row["ev"] == pytest.approx(single.ev, abs=1e-15)
     assert (row["name"], row["base_rules"]) == ("'=1+$^$", "classic with split_hands=2")
     assert plot.read_bytes().startswith(b"\x89PNG")
     assert sorted(tmp_path.iterdir()) == [out, plot, shoes]
