@@ -5,9 +5,10 @@ hand's ending. Rounds past a limit are left out. Every term is positive, so what
 short of 1 is exactly what was omitted.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from math import ceil, frexp, fsum, log2
 
 import numpy as np
@@ -18,7 +19,7 @@ from analyzer.engine.risk.keys import Floats
 from analyzer.engine.risk.pairing import Tally
 from analyzer.engine.risk.play import Case, Play, Seat
 from analyzer.engine.risk.scores import Measure
-from analyzer.engine.risk.workers import Worker, by_up_card
+from analyzer.engine.risk.workers import Worker, in_parts
 from analyzer.game.strategy import OPTIMAL, Strategy
 from analyzer.support.errors import InputError
 from analyzer.support.parallel import Progress, no_progress
@@ -29,15 +30,17 @@ MOST_PAIRS = 5e11
 PAIRS_A_SECOND = 5e7
 _FEW_PAIRS = 1e7
 """So little work that nothing need be left out."""
-_MERGE_SLACK = 2
+_MERGE_SLACK = 3
 """Rare pairs of split hands add up to likelier endings, so they get a looser limit."""
+_FORECAST_SHARE = 0.85
+"""How much of the tolerance to plan on using. A forecast that falls short costs a second pass."""
 _LEVELS = 3 * RAREST + 1
 
 
 @dataclass(frozen=True)
 class NetDistribution:
     probabilities: Mapping[Fraction, float]
-    """By rising net, over the initial stake. Each falls short by at most the omitted probability."""
+    """By rising net, over the initial stake. Each is short by at most what was omitted."""
     omitted_probability: float
 
 
@@ -70,15 +73,14 @@ class _Forecast:
         for up, cases in enumerate(play.cases):
             measure = Measure.net(play.rules, up)
             known: dict[tuple[int, int], tuple[Floats, Floats]] = {}
-            for case, pairs in zip(cases, self._pairs[up], strict=True):
+            likeliest_first = sorted(enumerate(cases), key=lambda each: -each[1].chance)
+            for index, case in likeliest_first:
                 count, chance = np.ones(1), np.array([case.chance])
                 for seat in case.seats:
                     if (kind := (seat.hand, seat.action)) not in known:
-                        known[kind] = _histograms(
-                            _seat_endings(play, case, seat, measure, NO_LIMIT)
-                        )
+                        known[kind] = _histograms(_seat_endings(play, case, seat, measure))
                     count, chance = map(np.convolve, (count, chance), known[kind])
-                pairs[_rarity(case) :][: len(count)] = count
+                self._pairs[up][index, _rarity(case) :][: len(count)] = count
                 chances[_rarity(case) :][: len(chance)] += chance
         self._omitted = np.append(np.cumsum(chances[:0:-1])[::-1], 0.0)
         self._work = np.cumsum(sum(pairs.sum(axis=0, dtype=float) for pairs in self._pairs))
@@ -88,13 +90,13 @@ class _Forecast:
 
     def limit_for(self, tolerance: float) -> int:
         """The limit on rarity, unless it would take too long."""
-        limit = int(np.argmax(self._omitted <= 0.8 * tolerance))
+        limit = int(np.argmax(self._omitted <= _FORECAST_SHARE * tolerance))
         if tolerance < FINEST_TOLERANCE or self._work[-1] < max(
             _FEW_PAIRS, 1.1 * self._work[limit]
         ):
             limit = NO_LIMIT
         if (work := self._work[: limit + 1][-1]) > MOST_PAIRS:
-            finest = self._omitted[np.searchsorted(self._work, MOST_PAIRS) - 1] / 0.8
+            finest = self._omitted[np.searchsorted(self._work, MOST_PAIRS) - 1] / _FORECAST_SHARE
             raise InputError(
                 f"A tolerance of {tolerance:g} needs about {work:.0e} combinations of hands here, "
                 f"which is some {work / PAIRS_A_SECOND / 3600:.1f} hours on one core. Give a "
@@ -106,7 +108,7 @@ class _Forecast:
 def _within(
     play: Play, forecast: _Forecast, limit: int, progress: Progress
 ) -> dict[Fraction, float]:
-    def chances(worker: Worker) -> Iterator[tuple[float, float]]:
+    def chances(worker: Worker) -> list[tuple[float, float]]:
         measure, tally = Measure.net(play.rules, worker.up), Tally()
         for case in worker:
             if (left := limit - _rarity(case)) >= 0:
@@ -116,18 +118,19 @@ def _within(
                 first, second, *_ = *(lists[seat] for seat in case.seats), NO_HAND
                 joint = case.orders * worker.pairing.joint(first, second, case.deal, left)
                 tally.add(first.scores, second.scores, measure.added(case.insured), joint)
-        yield from tally
-        yield from play.ended_by_peek(worker.up, measure)
+        return list(tally)
 
     jobs = [
         list(zip(cases, forecast.pairs(up, limit), strict=True))
         for up, cases in enumerate(play.cases)
     ]
-    by_up = by_up_card(play, jobs, lambda worker: list(chances(worker)), "Distribution", progress)
-    return play.in_stakes(each for scored in by_up for each in scored)
+    parts = in_parts(play, jobs, chances, "Distribution", progress)
+    return play.in_stakes(chain(play.ended_by_peek(Measure.net), *parts))
 
 
-def _seat_endings(play: Play, case: Case, seat: Seat, measure: Measure, limit: int) -> Endings:
+def _seat_endings(
+    play: Play, case: Case, seat: Seat, measure: Measure, limit: int = NO_LIMIT
+) -> Endings:
     endings = play.endings(case, seat, measure)
     return joined(endings, endings, case.deal, limit + _MERGE_SLACK) if seat.splits else endings
 

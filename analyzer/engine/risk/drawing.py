@@ -63,8 +63,8 @@ def play_out(
             paths[0, hand] = 0
 
     entries, size = np.empty(paths.size, dtype=ENTRY), 0
-    for doubled in range(2):
-        for hand in range(len(graph.key)):
+    for hand in range(len(graph.key)):
+        for doubled in range(2):
             if paths[doubled, hand]:
                 entry, size = entries[size], size + 1
                 entry.key, entry.paths = graph.key[hand] - held, paths[doubled, hand]

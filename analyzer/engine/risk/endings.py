@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import frexp
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +15,9 @@ ENTRY = np.dtype(
     [("key", "i8"), ("paths", "f8"), ("chance", "f8"), ("profile", "u4"), ("rarity", "i4")],
     align=True,
 )
-"""The cards drawn, the orders in which they can be, their chance given the deal, what they
-come to, and the halvings in that chance."""
+"""The cards drawn, the orders in which they can be, their chance given the deal, and what they
+come to. Entries with the same cards always lie together, as a *run*, and their rarity is the
+number of halvings in the run's chance."""
 Entries = NDArray[Any]
 
 RAREST = 100
@@ -41,20 +42,37 @@ class Deal(NamedTuple):
     factors: Factors
 
 
+class Pairs(NamedTuple):
+    """The entries of one list, each with the likeliest of another's."""
+
+    outer: Entries
+    inner: Entries
+    reach: NDArray[np.uint32]
+    """[outer]: how many of the first inner entries go with it."""
+    mirrored: bool
+    """Whether the lists are one, so that each pair of runs is taken in one order only."""
+
+    @classmethod
+    def of(cls, outer: Endings, inner: Endings, limit: int) -> Self:
+        """Those whose rarities add up to at most `limit`."""
+        reach = _reach(outer.entries, inner.entries, limit, outer is inner)
+        return cls(outer.entries, inner.entries, reach, outer is inner)
+
+
 def joined(
     first: Endings, second: Endings, deal: Deal, limit: int = NO_LIMIT, floor: Row = NO_FLOOR
 ) -> Endings:
     """Both together, with equal states merged, less pairs rarer than `limit` or under `floor`."""
+    pairs = Pairs.of(first, second, limit)
     profiles, scores = summed(first.scores, second.scores, floor)
-    room = min(len(first.entries) * len(second.entries) + 1, 1 << 16)
+    room = min(int(pairs.reach.sum()), 1 << 18) + 1
     while True:
         merged = np.empty(room, dtype=ENTRY)
         slots = np.zeros(2 << room.bit_length(), dtype=np.uint32)
-        size = _merge(
-            first.entries, second.entries, profiles, limit, first is second, slots, merged
-        )
+        size = _merge(pairs, profiles, slots, merged)
         if size < room:
-            return Endings(ranked(merged[:size], deal), scores)
+            in_runs = merged.take(np.argsort(merged["key"][:size]))
+            return Endings(ranked(in_runs, deal), scores)
         room *= 4
 
 
@@ -74,10 +92,17 @@ def ranked(entries: Entries, deal: Deal) -> Entries:
     """The entries that the shoe allows, with their chances, by a counting sort on rarity."""
     dealt = weight(deal.key, deal.factors)
     places = np.zeros(RAREST + 2, dtype=np.int64)
-    for entry in entries:
-        entry.chance = entry.paths * weight(deal.key + entry.key, deal.factors) / dealt
-        entry.rarity = min(max(-frexp(entry.chance)[1], 0), RAREST)
-        places[entry.rarity + 1] += entry.chance > 0
+    stop = 0
+    while stop < len(entries):
+        start, stop, chance = stop, run_end(entries, stop), 0.0
+        each = weight(deal.key + entries[start].key, deal.factors) / dealt
+        for entry in entries[start:stop]:
+            entry.chance = entry.paths * each
+            chance += entry.chance
+        rarity = min(max(-frexp(chance)[1], 0), RAREST)
+        for entry in entries[start:stop]:
+            entry.rarity = rarity
+            places[rarity + 1] += entry.chance > 0
     for rarity in range(RAREST + 1):
         places[rarity + 1] += places[rarity]
     kept = np.empty(places[-1], dtype=ENTRY)
@@ -89,34 +114,36 @@ def ranked(entries: Entries, deal: Deal) -> Entries:
 
 
 @device
-def partners(outer: Entries, inner: Entries, limit: int, mirrored: bool) -> NDArray[np.uint32]:
-    """[outer]: how many of the first inner entries go with it.
+def run_end(entries: Entries, start: int) -> int:
+    stop = start + 1
+    while stop < len(entries) and entries[stop].key == entries[start].key:
+        stop += 1
+    return stop
 
-    A `mirrored` list is paired with itself, and each pair is taken in one order only.
-    """
+
+@kernel
+def _reach(outer: Entries, inner: Entries, limit: int, mirrored: bool) -> NDArray[np.uint32]:
     counts = np.empty(len(outer), dtype=np.uint32)
     reach = len(inner)
     for index in range(len(outer)):
         while reach and outer[index].rarity + inner[reach - 1].rarity > limit:
             reach -= 1
-        counts[index] = min(reach, index + 1) if mirrored else reach
+        counts[index] = min(reach, run_end(outer, index)) if mirrored else reach
     return counts
 
 
 @kernel
 def _merge(
-    outer: Entries,
-    inner: Entries,
+    pairs: Pairs,
     profiles: NDArray[np.int64],  # [outer profile, inner profile]
-    limit: int,
-    mirrored: bool,
     slots: NDArray[np.uint32],  # an empty hash table of places in `merged`, counted from 1
     merged: Entries,
 ) -> int:
     """Sum the paths of pairs with the same cards and profile. Stop if `merged` fills up."""
     size, mask = 0, np.uint64(len(slots) - 1)
-    for index, reach in enumerate(partners(outer, inner, limit, mirrored)):
-        for partner in range(reach):
+    outer, inner, reach, mirrored = pairs
+    for index in range(len(outer)):
+        for partner in range(reach[index]):
             one, other = outer[index], inner[partner]
             key, profile = one.key + other.key, profiles[one.profile, other.profile]
             if profile < 0:
@@ -133,6 +160,6 @@ def _merge(
                 slots[slot] = size = size + 1
                 if size == len(merged):
                     return size
-            orders = 2 if mirrored and partner != index else 1
+            orders = 2 if mirrored and one.key != other.key else 1
             merged[slots[slot] - 1].paths += orders * one.paths * other.paths
     return size

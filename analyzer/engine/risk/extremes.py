@@ -5,11 +5,11 @@ target with every other hand at its best, which leaves few enough to take them a
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from math import fsum, inf
+from math import fsum
 from typing import NamedTuple
 
 import numpy as np
@@ -19,11 +19,10 @@ from analyzer.engine.risk.endings import NO_HAND, Endings, either, joined, ranke
 from analyzer.engine.risk.keys import CARD, Floats
 from analyzer.engine.risk.pairing import Tally
 from analyzer.engine.risk.play import Case, Play, Seat
-from analyzer.engine.risk.scores import DOUBLED, Measure
-from analyzer.engine.risk.workers import Worker, by_up_card
+from analyzer.engine.risk.scores import DOUBLED, Measure, MeasureOf
+from analyzer.engine.risk.workers import Worker, in_parts
 from analyzer.game.cards import RANKS
 from analyzer.game.hands import Action
-from analyzer.game.rules import Rules
 from analyzer.game.strategy import OPTIMAL, Strategy
 from analyzer.support.parallel import Progress, no_progress
 
@@ -78,12 +77,10 @@ class _Bound(NamedTuple):
 
 
 class _Search:
-    def __init__(self, play: Play, measure_of: Callable[[Rules, int], Measure]) -> None:
+    def __init__(self, play: Play, measure_of: MeasureOf) -> None:
         self.play = play
         self._measures = [measure_of(play.rules, up) for up in range(RANKS)]
-        self._peeked = [
-            each for up in range(RANKS) for each in play.ended_by_peek(up, self._measures[up])
-        ]
+        self._peeked = list(play.ended_by_peek(measure_of))
         self._hand_bound = cache(self._best_scores)
         self._ceilings = [
             np.array([self._ceiling(case).max() for case in cases]) for cases in play.cases
@@ -94,6 +91,7 @@ class _Search:
 
     def chance(self, target: float, progress: Progress) -> float:
         """The chance of scoring at least `target`."""
+        progress("Top award", 0.0)
         jobs, work = [], 0.0
         for up in range(RANKS):
             sizes = []
@@ -103,14 +101,14 @@ class _Search:
                 if (work := work + sizes[-1][1]) > _MOST_PAIRS:
                     raise _TooManyError
             jobs.append(sizes)
-        by_up = by_up_card(
+        parts = in_parts(
             self.play,
             jobs,
             lambda worker: self._chance(worker, target, None),
             "Top award",
             progress,
         )
-        return fsum([*by_up, *(chance for score, chance in self._peeked if score >= target)])
+        return fsum([*parts, *(chance for score, chance in self._peeked if score >= target)])
 
     def _targets(self) -> list[float]:
         """Every score that the hands and insurance might add up to, from the highest down."""
@@ -123,12 +121,12 @@ class _Search:
     def _is_reached(self, target: float) -> bool:
         if any(score >= target for score, _ in self._peeked):
             return True
-        return any(
-            self._chance(Worker(self.play, up, [(case, 1.0)], lambda: None), target, width)
-            for width in _WIDTHS
-            for up in range(RANKS)
-            for case in self._cases(up, target)
-        )
+        for width in _WIDTHS:
+            for case in (case for up in range(RANKS) for case in self._cases(up, target)):
+                with closing(Worker(self.play, [(case, 1.0)], lambda finished: None)) as worker:
+                    if self._chance(worker, target, width):
+                        return True
+        return False
 
     def _cases(self, up: int, target: float) -> list[Case]:
         return [
@@ -152,7 +150,7 @@ class _Search:
 
     def _seat_endings(self, case: Case, seat: Seat, slack: Floats, width: int | None) -> Endings:
         """The seat's endings that fall short of its best by at most `slack` for some outcome."""
-        measure, (most, each) = self._measures[case.up], self._bound(case, seat)
+        measure, each = self._measures[case.up], self._bound(case, seat).each
         floor = self._seat_ceiling(case, seat) - slack
 
         def join(first: Endings, second: Endings, to_come: int) -> Endings:

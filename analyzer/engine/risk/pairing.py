@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engine.lanes import load, store
+from analyzer.engine.lanes import load, splat, store
 from analyzer.engine.risk.dealer import LANES, DrawTree, fill_outcomes
-from analyzer.engine.risk.endings import NO_LIMIT, Deal, Endings, Entries, partners
+from analyzer.engine.risk.endings import NO_LIMIT, Deal, Endings, Pairs, run_end
 from analyzer.engine.risk.keys import Floats, scatter
 from analyzer.engine.risk.scores import OUTCOMES, Row, Scores
 from analyzer.support.jit import device, kernel
@@ -18,6 +18,7 @@ _BLOCK = 1 << 12
 """Pairs that are looked up at a time, so that new multisets come in batches that fill the lanes."""
 _PAIRS_A_CALL = 1 << 20
 """Python hears of a stop only between calls."""
+_NOT_FOUND = np.uint32(2**32 - 1)
 _FEWEST_ROWS, _MOST_ROWS = 1 << 14, 1 << 21
 
 
@@ -53,18 +54,20 @@ class Pairing:
 
         Pairs rarer than `limit` are left out. A list with itself is right only up to the order.
         """
-        if len(first.entries) > len(second.entries):
+        # The outer list gains most from its runs, and otherwise the inner loop should be long.
+        if (len(first.scores), len(second.entries)) < (len(second.scores), len(first.entries)):
             return self.joint(second, first, deal, limit).swapaxes(0, 1)
-        outer, inner = first.entries, second.entries
+        pairs = Pairs.of(first, second, limit)
         joint = np.zeros((len(first.scores), len(second.scores), LANES))
-        stop, room = len(outer), _BLOCK + len(inner)
-        while stop:
+        # In the order of their cards, one run after another meets much the same multisets.
+        keys = first.entries["key"][: np.count_nonzero(pairs.reach)]
+        runs = np.unique(keys, return_index=True)[1]
+        done, room = 0, _BLOCK + len(second.entries)
+        while done < len(runs):
             if (rows := len(self._table.keys)) < self._table.used[0] + room:
                 self._table = OutcomeTable.empty(max(min(8 * rows, _MOST_ROWS), 2 * room))
-            stop = _add_pairs(
-                outer, inner, deal, limit, first is second, stop, self._tree, self._table, joint
-            )
-            self._pause(1 - stop / len(outer))
+            done += _add_pairs(pairs, runs[done:], deal, self._tree, self._table, joint)
+            self._pause(done / len(runs))
         return joint[..., :OUTCOMES]
 
 
@@ -87,57 +90,80 @@ class Tally:
 
 @kernel
 def _add_pairs(
-    outer: Entries,
-    inner: Entries,
+    pairs: Pairs,
+    runs: NDArray[np.int64],  # where each starts in the outer list
     deal: Deal,
-    limit: int,
-    mirrored: bool,
-    stop: int,
     tree: DrawTree,
     table: OutcomeTable,
     joint: Floats,
 ) -> int:
     """joint[profile, profile] += paths × paths × outcomes(deal + cards + cards).
 
-    The outer entries before `stop` are taken from the rarest, whose terms a large sum would round
-    away, and the number that are left is returned.
+    Returns how many runs were done, after a while or once the table is full.
     """
-    reach = partners(outer, inner, limit, mirrored)
-    rows = np.empty(_BLOCK + len(inner), dtype=np.uint32)
-    outcomes, done = table.outcomes, 0
-    while stop and done < _PAIRS_A_CALL and table.used[0] + len(rows) <= len(table.keys):
-        start, known, pair = stop, table.used[0], np.uint64(0)
-        while start and pair < _BLOCK:
-            start -= 1
-            key = deal.key + outer[start].key
-            for partner in range(reach[start]):
-                rows[pair] = _row(table, key + inner[partner].key)
-                pair += np.uint64(1)
-        fill_outcomes(tree, deal.factors, table.keys[known : table.used[0]], outcomes[known:])
+    keys = np.empty(_BLOCK + len(pairs.inner), dtype=np.int64)
+    rows, by_profile = np.empty(len(keys), dtype=np.uint32), np.empty(joint.shape[1:])
+    done = summed = 0
+    while done < len(runs) and summed < _PAIRS_A_CALL:
+        first, known, size = done, table.used[0], 0
+        if known + len(keys) > len(table.keys):
+            break
+        while done < len(runs) and size < _BLOCK:
+            key = deal.key + pairs.outer[runs[done]].key
+            for partner in range(pairs.reach[runs[done]]):
+                keys[np.uint64(size + partner)] = key + pairs.inner[partner].key
+            done, size = done + 1, size + pairs.reach[runs[done]]
+        _look_up(table, keys[:size], rows)
+        fill_outcomes(tree, deal.factors, table.keys[known : table.used[0]], table.outcomes[known:])
 
-        pair = np.uint64(0)
-        for index in range(stop - 1, start - 1, -1):
-            paths, first_cell = outer[index].paths, outer[index].profile * joint.shape[1]
-            for partner in range(reach[index]):
-                orders = 2.0 if mirrored and partner != index else 1.0
-                cell = first_cell + inner[partner].profile
-                term = orders * paths * inner[partner].paths
-                store(joint, cell, load(joint, cell) + term * load(outcomes, rows[pair]))
-                pair += np.uint64(1)
-        stop, done = start, done + np.int64(pair)
-    return stop
+        summed, size = summed + size, 0
+        for run in runs[first:done]:
+            _add_run(pairs, run, rows[size:], table.outcomes, by_profile, joint)
+            size += pairs.reach[run]
+    return done
 
 
 @device
-def _row(table: OutcomeTable, key: int) -> int:
-    """The multiset's row. A new one gets the next, for the caller to fill."""
-    slots = table.slots
+def _add_run(
+    pairs: Pairs,
+    run: int,
+    rows: NDArray[np.uint32],  # [partner]: its row of outcomes
+    outcomes: Floats,
+    by_profile: Floats,  # [inner profile, outcome]: scratch
+    joint: Floats,
+) -> None:
+    """The entries of a run have the same cards, and so share the sum over their partners."""
+    outer, inner, reach, mirrored = pairs
+    for profile in range(len(by_profile)):
+        store(by_profile, profile, splat(0.0))
+    for partner in range(reach[run]):
+        other = inner[partner]
+        orders = 2.0 if mirrored and other.key != outer[run].key else 1.0
+        term = orders * other.paths * load(outcomes, rows[partner])
+        store(by_profile, other.profile, load(by_profile, other.profile) + term)
+    for index in range(run, run_end(outer, run)):
+        for profile in range(len(by_profile)):
+            cell = outer[index].profile * len(by_profile) + profile
+            store(joint, cell, load(joint, cell) + outer[index].paths * load(by_profile, profile))
+
+
+@device
+def _look_up(table: OutcomeTable, keys: NDArray[np.int64], rows: NDArray[np.uint32]) -> None:
+    """Each multiset's row. A new one gets the next, for the caller to fill."""
+    slots, used = table.slots, table.used[0]
     mask = np.uint64(len(slots) - 1)
-    slot = scatter(key) & mask
-    while slots[slot, 0] != key:
-        if slots[slot, 0]:
-            slot = (slot + np.uint64(1)) & mask
-        else:
-            row = table.used[0]
-            slots[slot, 0], slots[slot, 1], table.keys[row], table.used[0] = key, row, key, row + 1
-    return slots[slot, 1]
+    # With no branch to mispredict, the first probes wait for memory side by side.
+    for pair in range(np.uint64(len(keys))):
+        slot = scatter(keys[pair]) & mask
+        rows[pair] = (slots[slot, 1] + 1) * (slots[slot, 0] == keys[pair]) - 1
+    for pair in range(np.uint64(len(keys))):
+        if rows[pair] == _NOT_FOUND:
+            key = keys[pair]
+            slot = scatter(key) & mask
+            while slots[slot, 0] and slots[slot, 0] != key:
+                slot = (slot + np.uint64(1)) & mask
+            if not slots[slot, 0]:
+                slots[slot, 0], slots[slot, 1], table.keys[used] = key, used, key
+                used += 1
+            rows[pair] = slots[slot, 1]
+    table.used[0] = used

@@ -18,7 +18,7 @@ from analyzer.engine.risk.drawing import GRAPH, play_out
 from analyzer.engine.risk.endings import Deal, Endings, ranked
 from analyzer.engine.risk.keys import CARD, Factors, counts
 from analyzer.engine.risk.pairing import Pairing
-from analyzer.engine.risk.scores import DEALER_BLACKJACK, Measure
+from analyzer.engine.risk.scores import DEALER_BLACKJACK, Measure, MeasureOf
 from analyzer.game import hands
 from analyzer.game.cards import ACE, RANKS, TEN
 from analyzer.game.hands import BLACKJACK, Action
@@ -125,18 +125,19 @@ class Play:
         tree = draw_tree(up, hits_soft_17=self.rules.dealer_hits_soft_17, peeks=peeks)
         return Pairing(tree, pause)
 
-    def ended_by_peek(self, up: int, measure: Measure) -> Iterator[tuple[float, float]]:
+    def ended_by_peek(self, measure_of: MeasureOf) -> Iterator[tuple[float, float]]:
         """The score and the chance of each case in which a peek finds blackjack."""
-        timing = self.rules.peek_under(up)
-        if timing == "never":
-            return
-        cases = self.cases[up] if timing == "after-switch" else list(self._cases(up, False))
-        keys = np.array([case.deal.key for case in cases], dtype=np.int64) + CARD[ACE + TEN - up]
-        for case, weight in zip(cases, self.factors.weights(keys).tolist(), strict=True):
-            rows = [measure.hand[seat.settled or scores.BUST] for seat in case.seats]
-            score = sum(row[DEALER_BLACKJACK] for row in (*rows, measure.added(case.insured)))
-            if weight:
-                yield score, case.orders * weight
+        for up in (ACE, TEN):
+            if (timing := self.rules.peek_under(up)) == "never":
+                continue
+            measure, hole = measure_of(self.rules, up), CARD[ACE + TEN - up]
+            cases = self.cases[up] if timing == "after-switch" else list(self._cases(up, False))
+            keys = np.array([case.deal.key + hole for case in cases], dtype=np.int64)
+            for case, weight in zip(cases, self.factors.weights(keys).tolist(), strict=True):
+                rows = [measure.hand[seat.settled or scores.BUST] for seat in case.seats]
+                score = sum(row[DEALER_BLACKJACK] for row in (*rows, measure.added(case.insured)))
+                if weight:
+                    yield score, case.orders * weight
 
     def in_stakes(self, scored: Iterable[tuple[float, float]]) -> dict[Fraction, float]:
         """Chances by rising score, with the scores over the initial stake."""

@@ -5,6 +5,7 @@ of scores has a row for each profile and a column for each of the dealer's outco
 whole numbers, held as floats so that minus infinity can mark an outcome as of no interest.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 from math import inf
 from typing import NamedTuple, Self
@@ -67,6 +68,9 @@ class Measure(NamedTuple):
 
     def added(self, insured: bool) -> Row:
         return self.insurance if insured else ZERO
+
+
+MeasureOf = Callable[[Rules, int], Measure]
 
 
 @lru_cache(maxsize=1024)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from math import fsum
 
 import numpy as np
@@ -11,7 +12,7 @@ from analyzer.engine.risk.endings import NO_HAND, Endings
 from analyzer.engine.risk.keys import Floats
 from analyzer.engine.risk.play import Case, Play
 from analyzer.engine.risk.scores import BUST, OUTCOMES, PROFILES, Measure
-from analyzer.engine.risk.workers import Worker, by_up_card
+from analyzer.engine.risk.workers import Worker, in_parts
 from analyzer.game.strategy import OPTIMAL, Strategy
 from analyzer.support.parallel import Progress, no_progress
 
@@ -22,8 +23,9 @@ def exact_variance(
     """The variance of a round's net over the initial stake. A resplit must not be possible."""
     play = Play.without_resplits(evaluator, strategy)
     jobs = [[(case, 1.0) for case in cases] for cases in play.cases]
-    by_up = by_up_card(play, jobs, lambda worker: list(_terms(play, worker)), "Variance", progress)
-    mean, square = map(fsum, zip(*(term for terms in by_up for term in terms), strict=True))
+    parts = in_parts(play, jobs, lambda worker: list(_terms(play, worker)), "Variance", progress)
+    peeked = ((net * chance, net**2 * chance) for net, chance in play.ended_by_peek(Measure.net))
+    mean, square = map(fsum, zip(*chain(peeked, *parts), strict=True))
     return max(square - mean**2, 0.0) / play.stake**2
 
 
@@ -34,9 +36,6 @@ def _terms(play: Play, worker: Worker) -> Iterator[tuple[float, float]]:
     `gain` over that. A bust gains nothing, so its endings need not be listed.
     """
     measure = Measure.net(play.rules, worker.up)
-    for net, chance in play.ended_by_peek(worker.up, measure):
-        yield net * chance, net**2 * chance
-
     gain = np.array(measure.hand) + measure.bet
     together = np.zeros((PROFILES, PROFILES, OUTCOMES))
     alone: dict[tuple[bool, int], Floats] = defaultdict(lambda: np.zeros((PROFILES, OUTCOMES)))

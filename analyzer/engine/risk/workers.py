@@ -1,8 +1,9 @@
-"""One up card to a thread. Each sums alone, so the number of threads cannot change a result."""
+"""Spreading cases over threads, in parts that do not depend on how many threads there are."""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from math import fsum
+from contextlib import closing
+from math import inf
 from threading import Event, Lock
 from time import monotonic
 from typing import TypeVar
@@ -14,64 +15,84 @@ Result = TypeVar("Result")
 Job = tuple[Case, float]
 """A case, and an estimate of its work."""
 
+_PARTS = 8
+"""An up card with more than one in this many of the work is cut up."""
+_MOST_THREADS = 8
+"""Each may hold some 400 MB."""
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
 class Worker:
-    """One up card's cases, to be gone through once, and the dealer to pair their endings with."""
+    """Cases with one up card, to go through once, and the dealer to pair their endings with."""
 
-    def __init__(
-        self, play: Play, up: int, jobs: Sequence[Job], report: Callable[[], None]
-    ) -> None:
-        self.up, self.done = up, 0.0
-        self.pairing = play.pairing(up, self._pause)
+    def __init__(self, play: Play, jobs: Sequence[Job], report: Callable[[float], None]) -> None:
+        """`report` is told how much of the work is finished."""
+        self.up = jobs[0][0].up
+        self.pairing = play.pairing(self.up, self._pause)
         self._jobs, self._report = jobs, report
         self._finished = self._current = 0.0
 
     def __iter__(self) -> Iterator[Case]:
-        for case, self._current in self._jobs:
+        for case, size in self._jobs:
+            self._current = size
             yield case
             self._pause(1)
             self._finished += self._current
 
+    def close(self) -> None:
+        """Free the dealer's table now; it is in a cycle, which would be collected late."""
+        del self.pairing
+
     def _pause(self, share: float) -> None:
-        self.done = max(self.done, self._finished + share * self._current)
-        self._report()
+        self._report(self._finished + share * self._current)
 
 
-def by_up_card(
+def in_parts(
     play: Play,
-    jobs: Sequence[Sequence[Job]],
+    jobs_by_up: Sequence[Sequence[Job]],
     work: Callable[[Worker], Result],
     step: str,
     progress: Progress,
 ) -> list[Result]:
-    """`work` on each up card's jobs, the longest first. An interrupt stops every thread."""
-    sizes = [fsum(size for _, size in each) for each in jobs]
-    done, whole = [0.0] * len(jobs), fsum(sizes) or 1.0
+    """`work` on each part, the longest first. An interrupt stops every thread."""
+    whole = sum(map(_size, jobs_by_up)) or 1.0
+    parts = [part for jobs in jobs_by_up for part in _cut(jobs, whole / _PARTS)]
+    parts.sort(key=_size, reverse=True)
+    done = [0.0] * len(parts)
     stopped, lock, reported_at = Event(), Lock(), monotonic()
 
-    def run(up: int) -> Result:
-        def report() -> None:
+    def run(index: int) -> Result:
+        def report(finished: float) -> None:
             nonlocal reported_at
             if stopped.is_set():
                 raise CancelledError
-            done[up] = worker.done
+            done[index] = max(done[index], finished)
             with lock:
                 if monotonic() - reported_at > _SECONDS_BETWEEN_REPORTS:
                     reported_at = monotonic()
                     progress(step, min(sum(done) / whole, 1.0))
 
-        worker = Worker(play, up, jobs[up], report)
-        try:
+        with closing(Worker(play, parts[index], report)) as worker:
             return work(worker)
-        finally:
-            del worker.pairing  # Its table is large, and in a cycle that is collected late.
 
     progress(step, 0.0)
     try:
-        longest_first = sorted(range(len(jobs)), key=lambda up: -sizes[up])
-        results = dict(zip(longest_first, in_threads(run, longest_first, play.jobs), strict=True))
+        return list(in_threads(run, range(len(parts)), min(play.jobs, _MOST_THREADS)))
     finally:
         stopped.set()
-    return [results[up] for up in sorted(results)]
+
+
+def _cut(jobs: Sequence[Job], most: float) -> list[list[Job]]:
+    parts: list[list[Job]] = []
+    size = inf
+    for job in jobs:
+        if size + job[1] > most:
+            parts.append([])
+            size = 0.0
+        parts[-1].append(job)
+        size += job[1]
+    return parts
+
+
+def _size(jobs: Sequence[Job]) -> float:
+    return sum(size for _, size in jobs)
