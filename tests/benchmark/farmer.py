@@ -1,41 +1,42 @@
 """Driving the `strategy` program of Eric Farmer's analyzer, which the user has built."""
 
-import os
-import pty
 import re
-import subprocess
 import tempfile
 import time
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 
 def run_farmer(program, counts, *, resplit):
-    """The ev of `classic` without insurance, and the seconds between its two prompts.
+    """The ev of `classic` without insurance, and the seconds that the analysis took.
 
-    That leaves out its start-up and its report. A terminal keeps its prompts unbuffered.
+    The clock runs from our last answer to the end of its progress display. That leaves out its
+    start-up, its report, and a second analysis that it goes on to make.
     """
     # Hit soft 17; double any total, soft hands, two cards only, after a split; resplit, not aces;
-    # CDP1; no surrender; 3:2.
+    # CDP1; no surrender.
     rules = f"y y y n y {'y n' if resplit else 'n'} n y n"
-    ours, theirs = pty.openpty()
-    with tempfile.TemporaryDirectory() as folder, open(ours, "r+b", buffering=0) as terminal:
-        peer = subprocess.Popen([Path(program).resolve()], stdin=theirs, stdout=theirs, cwd=folder)
-        os.close(theirs)
+    unbuffered = ["stdbuf", "-o0", Path(program).resolve()]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Popen(unbuffered, stdin=PIPE, stdout=PIPE, bufsize=0, cwd=folder) as peer,
+    ):
 
-        def answer(text, prompt):
-            terminal.write(f"{text}\n".encode())
+        def answer(text, until):
+            peer.stdin.write(f"{text}\n".encode())
             shown = b""
-            while prompt not in shown:
-                shown += terminal.read(4096)
+            while until not in shown:
+                if not (more := peer.stdout.read(4096)):
+                    raise SystemExit(f"{program} is not Farmer's `strategy` program.")
+                shown += more
 
         try:
             answer(f"0 {' '.join(map(str, counts))} {rules}", b"payoff")
             start = time.perf_counter()
-            answer("1.5", b"filename")
+            answer("1.5", b"100%")
             seconds = time.perf_counter() - start
             answer("out.txt", b"to exit")
         finally:
             peer.kill()
-            peer.wait()
         report = Path(folder, "out.txt").read_text()
     return float(re.search(r"Total \|\s+(\S+)", report)[1]) / 100, seconds
