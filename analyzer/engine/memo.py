@@ -56,8 +56,9 @@ class Memo:
         self.shoe, self.dealer, self.reach = shoe, dealer, reach
         self.layout = layout_for(reach)
         self.weights = shoe_weights(shoe)
+        self.jobs = job_count(jobs)
         # One hand's table is filled sooner than threads start.
-        self.jobs = min(job_count(jobs), len(self.layout.states.other))
+        self._threads = min(self.jobs, len(self.layout.states.other))
         self._stand_returns = self._fill(modulus)
         self._optimal: Sums | None = None
         self._latest: Sums | None = None
@@ -96,12 +97,12 @@ class Memo:
         def fill(first: int) -> None:
             played = np.empty((len(hands.HANDS), RANKS))
             rows = np.empty(len(hands.HANDS), dtype=np.uint32)
-            for other in range(first, others, self.jobs):
+            for other in range(first, others, self._threads):
                 kernels.fill_hand_returns(
                     every, _DRAW, self._stand_returns, chooser, slot, other, played, rows, out
                 )
 
-        list(in_threads(fill, range(self.jobs), self.jobs))
+        list(in_threads(fill, range(self._threads), self._threads))
         return out, followed
 
     def _fill(self, modulus: int) -> NDArray[np.float64]:
@@ -119,8 +120,8 @@ class Memo:
                 tree, multisets, factors, lost_to_22, float(modulus), *span, nodes, returns
             )
 
-        cuts = np.linspace(0, len(multisets.part), 4 * self.jobs - 2, dtype=int).tolist()
-        list(in_threads(fill, pairwise(cuts), self.jobs))
+        cuts = np.linspace(0, len(multisets.part), 4 * self._threads - 2, dtype=int).tolist()
+        list(in_threads(fill, pairwise(cuts), self._threads))
         return returns
 
 
