@@ -7,17 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from analyzer.engine.evaluator import Choices, Evaluator
-from analyzer.engine.weights import conditional
+from analyzer.engine.evaluator import Choices, Evaluator, Solution
+from analyzer.engine.weights import Weighted
 from analyzer.game import hands
 from analyzer.game.cards import RANK_NAMES, RANKS, UP_CARDS
 from analyzer.game.chart import CHART_ROWS, CODES, PAIR_ROWS, TOTAL_ROW, Chart
 from analyzer.game.hands import TWO_CARD_HANDS, Action
 from analyzer.game.playbook import HandPlay
 from analyzer.game.rules import Rules
-from analyzer.game.shoe import Shoe
 from analyzer.game.strategy import Strategy
-from analyzer.strategy.holdings import comparable_actions, starting_orders
+from analyzer.strategy.holdings import averages, comparable_actions, starting_orders
 from analyzer.support.parallel import Progress, no_progress
 
 Table = NDArray[np.float64]
@@ -54,29 +53,24 @@ def rough_scores(evaluator: Evaluator) -> Table:
     """What each code earns on its row's two-card hands, if optimal play follows.
 
     This starts the search, and settles ties, so that cells which never arise make sense too.
-    Where the shoe lacks the cards, the scores are those of infinite decks.
     """
-    rules, solution = evaluator.rules, evaluator.solve()
-    members = first_rows(rules) == np.array(EVERY_ROW)[:, None]
-    only_split_hands = ~members.any(axis=1) & ~_IS_PAIR_ROW
-    members[only_split_hands] = (
-        TOTAL_ROW[:TWO_CARD_HANDS] == np.flatnonzero(only_split_hands)[:, None]
-    )
+    each_row = np.array(EVERY_ROW)[:, None]
+    starting = first_rows(evaluator.rules) == each_row
+    members = starting | (TOTAL_ROW[:TWO_CARD_HANDS] == each_row) & ~starting.any(axis=1)[:, None]
+    members[[CHART_ROWS.index(f"pair {name}") for name in RANK_NAMES], hands.PAIRS] = True
 
-    orders = starting_orders(solution)
-    weight = members @ (solution.hands.live * orders).sum(axis=0)
-    values = conditional(members @ (comparable_actions(solution) * orders).sum(axis=1), weight)
-    values[Action.DOUBLE :, only_split_hands] = -2
-    scores = (values[_ACTION] + values[_FALLBACK] / 1000).swapaxes(0, 1)
+    def sums(solution: Solution) -> tuple[Weighted, Weighted]:
+        orders = starting_orders(solution)
+        nets = (comparable_actions(solution) * orders).sum(axis=1)
+        return members @ nets, members @ (solution.hands.live * orders).sum(axis=0)
 
-    full = Shoe.of_decks("infinite")
-    if evaluator.shoe != full and not weight[members.any(axis=1)].all():
-        scores = np.where(weight[:, None] > 0, scores, rough_scores(Evaluator.of(rules, full)))
-
-    legal = members @ hands.legal_first_actions(rules)
-    offered = (legal[_ACTION] & legal[_FALLBACK]).swapaxes(0, 1)
-    offered[np.ix_(~_IS_PAIR_ROW, _FALLBACK == Action.SPLIT)] = False
-    return np.where(offered, scores, -np.inf)
+    values = averages(evaluator, sums)
+    # Hard 4, hard 20 and soft 12 start no hand where pairs split, so they begin as hit or stand.
+    values[Action.DOUBLE :, ~starting.any(axis=1)] = -2
+    legal = members @ hands.legal_first_actions(evaluator.rules)
+    legal[Action.SPLIT, ~_IS_PAIR_ROW] = False
+    scores = values[_ACTION] + values[_FALLBACK] / 1000
+    return np.where(legal[_ACTION] & legal[_FALLBACK], scores, -np.inf).swapaxes(0, 1)
 
 
 def code_gains(
@@ -96,10 +90,10 @@ def code_gains(
     current = evaluator.solve(choices).ev_by_up
     offered = np.isfinite(scores)
 
-    trials: dict[tuple[bytes, ...], list[tuple[int, int]]] = defaultdict(list)
-    plays: dict[tuple[bytes, ...], HandPlay] = {}
+    trials: dict[tuple[bytes, bytes, bytes], list[tuple[int, int]]] = defaultdict(list)
+    plays: dict[tuple[bytes, bytes, bytes], HandPlay] = {}
     for row in rows:
-        for code in np.flatnonzero(offered[row].any(axis=1)):
+        for code in np.flatnonzero(offered[row].any(axis=1)).tolist():
             changed = Chart((*cells[:row], (CODE_NAMES[code],) * RANKS, *cells[row + 1 :]))
             play = changed.hand_play(rules)
             key = (play.hits.tobytes(), play.first.tobytes(), play.after_split.tobytes())

@@ -4,16 +4,19 @@ The engine weighs a value by the chance of its cards in one given order. Multipl
 number of orders that lead to the hand gives its share of the round's expectation.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
 from analyzer.engine.deals import seatings
-from analyzer.engine.evaluator import Solution
-from analyzer.engine.weights import Weighted
+from analyzer.engine.evaluator import Evaluator, Solution
+from analyzer.engine.weights import Weighted, conditional
 from analyzer.game import hands
 from analyzer.game.cards import RANKS
 from analyzer.game.hands import TWO_CARD_HANDS, Action
-from analyzer.game.playbook import UNSPLIT
+from analyzer.game.playbook import UNSPLIT, HandPlay
+from analyzer.game.shoe import Shoe
 
 
 def starting_orders(solution: Solution) -> NDArray[np.float64]:
@@ -25,13 +28,18 @@ def starting_orders(solution: Solution) -> NDArray[np.float64]:
     return orders
 
 
+def hits_by_up(play: HandPlay) -> NDArray[np.bool_]:
+    """[other, origin, hand, up]: whether a hand of three or more cards hits."""
+    return play.hits[..., None] & (1 << np.arange(RANKS, dtype=np.uint16)) > 0
+
+
 def unsplit_orders(solution: Solution) -> NDArray[np.float64]:
     """[other, hand, up]: the deals and draws that leave an unsplit hand to decide on."""
     play = solution.hands.play
     starting = starting_orders(solution)
     orders = np.zeros((len(starting), len(hands.HANDS), RANKS))
     orders[:, :TWO_CARD_HANDS] = starting
-    hits = (play.hits[:, UNSPLIT, :, None] >> np.arange(RANKS) & 1).astype(bool)
+    hits = hits_by_up(play)[:, UNSPLIT]
     hits[:, :TWO_CARD_HANDS] = play.first == Action.HIT
     for hand in np.flatnonzero(hits.any(axis=(0, 2))):
         drawn = hands.DRAW[hand][hands.DRAW[hand] != hands.BUST]
@@ -49,3 +57,18 @@ def comparable_actions(solution: Solution) -> Weighted:
     actions = table.actions.copy()
     actions[Action.SURRENDER] += early * (table.known - table.live) / 2
     return actions
+
+
+def averages(
+    evaluator: Evaluator, sums: Callable[[Solution], tuple[Weighted, Weighted]]
+) -> NDArray[np.float64]:
+    """Weighted sums over their weights under optimal play, as `sums` takes them from a solution.
+
+    A table needs a sensible entry even where the shoe lacks the cards, and takes it from
+    infinite decks.
+    """
+    values, weight = sums(evaluator.solve())
+    if weight.all():
+        return values / weight
+    endless = Evaluator.of(evaluator.rules, Shoe.of_decks("infinite")).solve()
+    return np.where(weight > 0, conditional(values, weight), conditional(*sums(endless)))

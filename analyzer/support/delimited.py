@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from analyzer.support.opening import Row, ShareRead, numbered_lines
+from analyzer.support.opening import Row, ShareRead, new_row, numbered_lines
 
 DELIMITERS = "\t;,|"
 """In the order that settles ties: commas and bars are the likeliest to stand inside cells."""
@@ -39,7 +39,7 @@ def delimited_rows(path: Path, delimiter: str, progress: ShareRead | None = None
     ahead: deque[tuple[int, str]] = deque()
     while following := ahead.popleft() if ahead else next(lines, None):
         number, line = following
-        if line.startswith(("```", "sep=", "SEP=", '"sep=')) and _is_markup(line):
+        if ("`" in line or "=" in line) and _is_markup(line):
             continue
         if '"' not in line:
             cells = line.split(delimiter) if delimiter != ONE_COLUMN else [line]
@@ -48,7 +48,7 @@ def delimited_rows(path: Path, delimiter: str, progress: ShareRead | None = None
         else:
             ahead.extend(islice(lines, _MOST_LINES_IN_A_ROW - len(ahead)))
             cells = _spanning_cells(line, ahead, delimiter, width)
-        yield Row(number, list(map(str.strip, cells)))
+        yield new_row((number, [cell.strip() for cell in cells], ""))
 
 
 def _is_markup(line: str) -> bool:

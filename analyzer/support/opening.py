@@ -7,6 +7,7 @@ import os
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, TextIO, cast
 
@@ -25,6 +26,10 @@ class Row(NamedTuple):
     cells: list[str]
     problem: str = ""
     """Why the cells cannot be trusted, as a phrase; empty if they can."""
+
+
+new_row = cast(Callable[[tuple[int, list[str], str]], Row], partial(tuple.__new__, Row))
+"""`Row._make` at a third of the cost, for the loops that make millions."""
 
 
 @contextmanager

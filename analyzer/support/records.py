@@ -12,7 +12,7 @@ from typing import NamedTuple, Self
 from analyzer.support.delimited import DELIMITERS, ONE_COLUMN
 from analyzer.support.errors import FileError, suggestion
 from analyzer.support.numbers import NumberError, NumberStyle
-from analyzer.support.opening import Row, ShareRead
+from analyzer.support.opening import Row, ShareRead, new_row
 from analyzer.support.reading import Source
 from analyzer.support.typed_files import sheet_names
 
@@ -109,7 +109,7 @@ class Records:
                     problem = f"the row has {len(cells)} cells, but the header has {width}"
                 cells += [""] * (width - len(cells))
             cells.append("")
-            yield Row(line, list(pick(cells)[:-1]), problem)
+            yield new_row((line, [*pick(cells)[:-1]], problem))
 
     def number_style(self, *columns: str) -> NumberStyle:
         """How these columns write their numbers."""

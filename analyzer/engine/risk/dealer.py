@@ -53,8 +53,8 @@ def draw_tree(up: int, *, hits_soft_17: bool, peeks: bool) -> DrawTree:
     depth = [len(node) for node in nodes]
     factor = [_LONGEST * node[-1] + node.count(node[-1]) - 1 for node in nodes]
     outcomes, paths = zip(*(ends.get(node, (0, 0.0)) for node in nodes), strict=True)
-    small = (np.array(each, dtype=np.uint8) for each in (depth, factor, outcomes))
-    return DrawTree(*small, np.array(paths))  # type: ignore[call-arg]
+    depths, factors, ends_on = np.array([depth, factor, outcomes], dtype=np.uint8)
+    return DrawTree(depths, factors, ends_on, np.array(paths))
 
 
 def _outcome(cards: tuple[int, ...], profile: int) -> int:

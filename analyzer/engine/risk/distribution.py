@@ -138,7 +138,8 @@ def _seat_endings(
 def _histograms(endings: Endings) -> tuple[Floats, Floats]:
     """[rarity]: the number of entries, and their chance."""
     rarity, chance = endings.entries["rarity"], endings.entries["chance"]
-    return np.bincount(rarity, minlength=1).astype(float), np.bincount(rarity, chance, minlength=1)
+    counts, chances = (np.bincount(rarity, each, minlength=1) for each in (None, chance))
+    return counts.astype(float), chances.astype(float)
 
 
 def _rarity(case: Case) -> int:

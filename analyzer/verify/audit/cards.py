@@ -1,6 +1,5 @@
 """Checking a round's cards against each other and against the shoe."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import product
 
@@ -10,33 +9,37 @@ from analyzer.game.shoe import Shoe
 from analyzer.verify.audit.findings import Fault
 from analyzer.verify.audit.log import FACE_OF, RANK_OF, Cards, Round, spell_cards
 
+_SUITLESS = bytes(range(16))
+
 
 def has_whole_decks(rules: Rules, shoe: Shoe) -> bool:
     """Whether faces and suits are known. Ten counts say nothing of them."""
     return shoe == Shoe.of_decks(rules.decks)
 
 
-def check_deal(rules: Rules, record: Round) -> None:
-    """Two cards to each hand, and one hand to the dealer."""
-    for name, dealt in (("dealt1", record.dealt1), ("dealt2", record.dealt2))[
-        : rules.starting_hands
-    ]:
-        if len(dealt.every) != 2 or len(dealt.hands) != 1:
-            raise Fault("cards", "a deal of other than two cards", f"two in {name}", str(dealt))
-    if len(record.dealer.hands) != 1:
-        raise Fault("cards", "a dealer with several hands", "one hand", str(record.dealer))
+def first_cards(seats: int, record: Round) -> bytes:
+    """The player's first cards and the up card. Raises a Fault if they are not a deal."""
+    first, second, dealer = record.dealt1, record.dealt2, record.dealer
+    if not first.is_deal or not (second.is_deal or seats == 1):
+        name, dealt = ("dealt2", second) if first.is_deal else ("dealt1", first)
+        raise Fault("cards", "a deal of other than two cards", f"two in {name}", str(dealt))
+    if seats == 1 and (second.every or record.final2.every or record.actions2):
+        raise Fault("cards", "a second hand in a one-hand game", "one hand", "a second hand")
+    if len(dealer.hands) != 1:
+        raise Fault("cards", "a dealer with several hands", "one hand", str(dealer))
+    return first.every + second.every + dealer.every[:1]
 
 
 def check_final_hands(rules: Rules, record: Round) -> None:
     """Each hand starts as it was dealt, or as the switch left it."""
     first, second = record.dealt1.every, record.dealt2.every
-    if rules.switch == "none" and (second or record.final2.every or record.actions2):
-        raise Fault("cards", "a second hand in a one-hand game", "one hand", "a second hand")
     if rules.switch == "none" and record.switched:
         raise Fault("play", "a switch in a one-hand game", "no switch", "a switch")
     starts = _switches(rules, first, second) if record.switched else [(first, second)]
     for one, two in starts:
-        if _starts_with(record.final1, one) and _starts_with(record.final2, two):
+        if (record.final1.start == one or _split_from(record.final1, one)) and (
+            record.final2.start == two or _split_from(record.final2, two)
+        ):
             return
     cause = "hands do not match the " + ("switch" if record.switched else "deal")
     seats = rules.starting_hands
@@ -64,12 +67,11 @@ def _higher_last(hand: bytes) -> Iterator[bytes]:
             yield order
 
 
-def _starts_with(final: Cards, start: bytes) -> bool:
-    hands = final.hands
-    if len(hands) == 1:
-        return hands[0][:2] == start
-    leads = Counter(hand[:1] for hand in hands if len(hand) > 1)
-    return leads.total() == len(hands) and Counter((start[:1], start[1:])) <= leads
+def _split_from(final: Cards, pair: bytes) -> bool:
+    """Whether there are several hands of two cards or more, and the pair's cards lead two."""
+    leads = bytes([hand[0] for hand in final.hands if len(hand) > 1])
+    others = leads.replace(pair[:1], b"", 1).replace(pair[1:], b"", 1)
+    return len(leads) == len(final.hands) == len(others) + 2
 
 
 class ShoeCheck:
@@ -89,11 +91,12 @@ class ShoeCheck:
                     name = f"of the value {RANK_NAMES[rank]}"
                     raise _too_many(self._held[rank], name, ranks.count(rank))
             self._check_faces(cards.translate(FACE_OF))
-        if max(cards) >= 16 and len(cards) - len(set(cards)) >= self._decks:
+        if (suited := cards.translate(None, _SUITLESS)) and len(suited) - len(
+            set(suited)
+        ) >= self._decks:
             shows_courts = max(cards.translate(FACE_OF)) > TEN
-            for card in set(cards):
-                told = card >= 16 and (shows_courts or card % 16 != TEN)
-                if told and cards.count(card) > self._decks:
+            for card in set(suited):
+                if (shows_courts or card % 16 != TEN) and cards.count(card) > self._decks:
                     name = f"of {spell_cards(bytes([card]))}"
                     raise _too_many(self._decks, name, cards.count(card))
 

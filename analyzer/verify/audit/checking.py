@@ -7,7 +7,7 @@ from analyzer.game.rules import Rules
 from analyzer.game.shoe import Shoe
 from analyzer.support.numbers import NumberStyle
 from analyzer.support.reading import Row
-from analyzer.verify.audit.cards import check_deal
+from analyzer.verify.audit.cards import first_cards
 from analyzer.verify.audit.findings import Fault, Findings
 from analyzer.verify.audit.log import Round, RoundReader
 from analyzer.verify.audit.money import Money
@@ -48,7 +48,7 @@ class RowChecker:
     def __init__(self, rules: Rules, shoe: Shoe, style: NumberStyle, numbered_courts: bool) -> None:
         self.money = money = Money(rules)
         self.findings, self.books = Findings(money), Books()
-        self._rules, self._ids = rules, SeenIds()
+        self._seats, self._ids = rules.starting_hands, SeenIds()
         self._reader = RoundReader(rules, money, style, numbered_courts)
         self._replayer = Replayer(rules, shoe, money)
         self._least = money.of(rules.min_stake) if rules.min_stake else 0
@@ -57,7 +57,7 @@ class RowChecker:
     def check(self, rows: Iterable[Row]) -> Checked:
         checked, ids = Checked(), []
         for row in rows:
-            place = row.cells[0], row.line
+            place = row.cells[-1], row.line
             self.books.rows += 1
             if place[0]:
                 ids.append(place)
@@ -83,11 +83,10 @@ class RowChecker:
         stake = record.stake
         if stake <= 0 or stake < self._least or (self._most is not None and stake > self._most):
             self._report_stake(place, stake)
-        check_deal(self._rules, record)
-        checked.deals.append(record.dealt1.every + record.dealt2.every + record.dealer.every[:1])
+        checked.deals.append(first_cards(self._seats, record))
         replayed = self._replayer.replay(record)
         if stake > 0:
-            self._check_payout(place, record, replayed.settlement)
+            self._check_payout(place, record, replayed[-1])
             checked.places.append(place)
             checked.rounds.append(record)
             checked.replays.append(replayed)

@@ -5,10 +5,11 @@ A card is one byte, its face plus 16 times its suit, so that hands are cheap to 
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
 from functools import lru_cache
 from operator import call
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from analyzer.game.cards import FACE_NAMES, TEN, parse_cards
 from analyzer.game.rules import Rules
@@ -40,18 +41,25 @@ _ACTION_WORDS = {"SURRENDER": "R", "SPLIT": "P", "DOUBLE": "D", "STAND": "S", "H
 _ACTION_SEPARATORS = re.compile(r"[\s,;/+_\-–\[\]()'\"]+")
 
 
-class Cards(NamedTuple):
+# Millions of these are made and read, and slots are the quickest at both.
+@dataclass(slots=True)
+class Cards:
     """One cell's cards."""
 
     hands: tuple[bytes, ...]
     ranks: tuple[bytes, ...]
     every: bytes
+    start: bytes | None
+    """The first two, unless there are several hands."""
+    is_deal: bool
+    """Whether they are one hand of two cards."""
 
     def __str__(self) -> str:
         return " | ".join(map(spell_cards, self.hands))
 
 
-class Round(NamedTuple):
+@dataclass(slots=True)
+class Round:
     stake: int
     dealt1: Cards
     dealt2: Cards
@@ -66,7 +74,7 @@ class Round(NamedTuple):
     returned: int
 
 
-COLUMNS = ("round", *Round._fields)
+COLUMNS = (*(field.name for field in fields(Round)), "round")
 
 
 class CourtsAreNumbered(Exception):
@@ -120,20 +128,20 @@ class RoundReader:
 
     def read(self, row: Row) -> Round:
         """Raises a Fault if the row cannot be read."""
-        round_id, *cells = row.cells
-        if row.problem:
-            raise Fault("unreadable", "a broken row", "one round in each row", row.problem)
-        if not round_id:
+        _, cells, problem = row
+        if problem:
+            raise Fault("unreadable", "a broken row", "one round in each row", problem)
+        if not cells[-1]:
             raise Fault("unreadable", "no round id", "an id in the column round", "an empty cell")
         values: list[Any] = []
         try:
             values.extend(map(call, self._readers, cells))
         except InputError as error:
-            column = Round._fields[len(values)]
+            column = COLUMNS[len(values)]
             cause, expected = f"the column {column} cannot be read", f"a value for {column}"
             found = str(error).rstrip(".") if cells[len(values)] else "an empty cell"
             raise Fault("unreadable", cause, expected, found) from None
-        return Round._make(values)
+        return Round(*values)
 
     def _amount(self, text: str) -> int:
         return self._money.of(self._style.parse(_short(text)))
@@ -146,7 +154,9 @@ class RoundReader:
 
     def _cards(self, text: str) -> Cards:
         hands = tuple([self._hand(part) for part in _short(text).split("|")])
-        return Cards(hands, tuple([hand.translate(RANK_OF) for hand in hands]), b"".join(hands))
+        ranks, every = tuple([hand.translate(RANK_OF) for hand in hands]), b"".join(hands)
+        start = every[:2] if len(hands) == 1 else None
+        return Cards(hands, ranks, every, start, len(every) == 2 and start is not None)
 
     def _hand(self, text: str) -> bytes:
         """With suits, hands seldom repeat, but their words do."""

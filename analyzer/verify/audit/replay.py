@@ -1,7 +1,7 @@
 """Replaying a round in table order: deal, insurance, peek, switch, hands and dealer."""
 
+from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 from analyzer.game.cards import ACE, RANK_NAMES, RANKS, TEN, score
 from analyzer.game.hands import Action
@@ -11,22 +11,20 @@ from analyzer.verify.audit.cards import ShoeCheck, check_final_hands
 from analyzer.verify.audit.findings import Fault
 from analyzer.verify.audit.log import CACHED, Round
 from analyzer.verify.audit.money import Money
-from analyzer.verify.audit.seats import Seat, replay_seat
+from analyzer.verify.audit.seats import Endings, Seat, replay_seat
 from analyzer.verify.audit.settlement import DEALER_BLACKJACK, Settlement
 
-_NO_SEAT = Seat((), False, Action.STAND, b"", 0)
+_NO_SEAT = Seat(Endings(()), False, Action.STAND, b"", 0)
+_SURRENDER = int(Action.SURRENDER)
 _BLACKJACKS = (bytes((ACE, TEN)), bytes((TEN, ACE)))
 
 
-class Replayed(NamedTuple):
-    first: Seat
-    second: Seat
-    dealer: int
-    """The dealer's total, or DEALER_BLACKJACK."""
-    settlement: Settlement
+Replayed = tuple[Seat, Seat, int, Settlement]
+"""The two seats, the dealer's total or DEALER_BLACKJACK, and the settlement."""
 
 
-class _DealerHand(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _DealerHand:
     total: int
     overdrawn: tuple[str, str, str] | None
     """The cause, and what was expected and found, if he drew when he had to stand."""
@@ -41,10 +39,10 @@ class Replayer:
         self._surrenders = [rules.surrender_against(up) for up in range(RANKS)]
         self._seat = lru_cache(CACHED)(partial(_seat_or_fault, rules))
         self._dealer = lru_cache(CACHED)(partial(_dealer_hand, rules))
-        self._settle = lru_cache(CACHED // 4)(partial(Settlement, rules, money))
+        self._settle = lru_cache(CACHED)(partial(Settlement, rules, money))
 
     def replay(self, record: Round) -> Replayed:
-        """Raises the first Fault of the kinds cards, play and dealer, after `check_deal`.
+        """Raises the first Fault of the kinds cards, play and dealer, after `first_cards`.
 
         Such a round has no right payout: nobody knows how it would have gone.
         """
@@ -61,16 +59,16 @@ class Replayer:
         if not isinstance(second, Seat):
             raise Fault(*second)
         surrender = self._surrenders[up]
-        if surrender == "none" and Action.SURRENDER in (first.first, second.first):
+        if surrender == "none" and (first.first == _SURRENDER or second.first == _SURRENDER):
             expected = f"no surrender against {RANK_NAMES[up]}"
             raise Fault("play", "a surrender that is not allowed", expected, "a surrender")
         if dealer.total == DEALER_BLACKJACK and self._peeks[up] != "never":
             self._check_ended(record, up, first, second)
         if fault := dealer.overdrawn or ((first.live or second.live) and dealer.unfinished):
             raise Fault("dealer", *fault)
-        endings = first.endings + second.endings
-        settlement = self._settle(endings, dealer.total, surrender, record.insured)
-        return Replayed(first, second, dealer.total, settlement)
+        total = dealer.total
+        settlement = self._settle(first.endings, second.endings, total, surrender, record.insured)
+        return first, second, total, settlement
 
     def _check_insurance(self, record: Round, up: int) -> None:
         if not self._rules.insurance:
@@ -93,7 +91,7 @@ class Replayer:
             raise Fault("play", cause, expected, "a switch")
         for seat, actions in ((first, record.actions1), (second, record.actions2)):
             early = actions == "R" and self._surrenders[up] == "early"
-            harmless = actions == "S" and seat.endings[0].total == 21
+            harmless = actions == "S" and seat.endings.each[0].total == 21
             if actions and not (early or harmless):
                 raise Fault("play", cause, expected, f"the actions {' '.join(actions)}")
 

@@ -1,7 +1,8 @@
 """Auditing a round log from end to end, in one pass and in fixed memory."""
 
+import gc
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from decimal import Decimal
 from itertools import chain, islice
 
@@ -22,7 +23,7 @@ from analyzer.verify.audit.mistakes import Mistakes
 from analyzer.verify.audit.pricing import Pricer
 from analyzer.verify.audit.results import Audit, ReturnSplit, RunningReturn
 
-_BATCH_ROWS = 1 << 15
+_BATCH_ROWS = 1 << 14
 _MISTAKES_LISTED = 20
 _STEP = "Replaying rounds"
 
@@ -45,12 +46,25 @@ def audit_log(
             auditor = _Auditor(pricer, checker)
             for rows in _batches(log.rows(lambda share: progress(_STEP, share))):
                 auditor.add(checker.check(rows))
+                gc.collect(0)
         return auditor.result(false_alarm_rate)
 
-    try:
-        return attempt(numbered_courts=False)
-    except CourtsAreNumbered:
+    with _collector_paused():
+        with suppress(CourtsAreNumbered):
+            return attempt(numbered_courts=False)
         return attempt(numbered_courts=True)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Left alone, it would spend a fifth of the time walking the caches for cycles."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _batches(rows: Iterator[Row]) -> Iterator[Iterator[Row]]:

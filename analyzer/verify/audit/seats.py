@@ -1,6 +1,8 @@
 """Replaying one starting hand: its splits, its actions, and how each of its hands ends."""
 
 from array import array
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from analyzer.game.cards import ACE, RANK_NAMES, score
@@ -8,6 +10,7 @@ from analyzer.game.hands import Action, hand_index
 from analyzer.game.playbook import UNSPLIT
 from analyzer.game.rules import Rules
 from analyzer.verify.audit.findings import Fault
+from analyzer.verify.audit.log import CACHED
 
 PAIR_KEPT = len(Action)
 """In place of an action: a split hand that is a pair again was not split, though it could be."""
@@ -24,6 +27,16 @@ class Ending(NamedTuple):
     bets: int = 1
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Endings:
+    """Those of one seat. Equal ones are one object, so that they hash and compare at once."""
+
+    each: tuple[Ending, ...]
+
+
+shared_endings = lru_cache(CACHED)(Endings)
+
+
 class Decision(NamedTuple):
     """A choice after a starting hand's first one."""
 
@@ -38,8 +51,9 @@ class Decision(NamedTuple):
     """For a pair kept: all the hands of the split."""
 
 
-class Seat(NamedTuple):
-    endings: tuple[Ending, ...]
+@dataclass(frozen=True, slots=True)
+class Seat:
+    endings: Endings
     live: bool
     """Whether any of its hands needs the dealer to play."""
     first: int
@@ -71,7 +85,7 @@ def replay_seat(rules: Rules, hands: tuple[bytes, ...], actions: str, switched: 
             endings = [Ending("switched blackjack" if switched else "blackjack", 21)]
     later = array("h", [field for decision in decisions for field in decision]).tobytes()
     live = any(_needs_dealer(rules, ending) for ending in endings)
-    return Seat(tuple(endings), live, int(first), later, cards - 2)
+    return Seat(shared_endings(tuple(endings)), live, int(first), later, cards - 2)
 
 
 def _needs_dealer(rules: Rules, ending: Ending) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from analyzer.game.rules import Rules
 from analyzer.verify.audit.money import Money
-from analyzer.verify.audit.seats import Ending
+from analyzer.verify.audit.seats import Ending, Endings
 
 DEALER_BLACKJACK = 0
 """In place of the dealer's total."""
@@ -40,11 +40,13 @@ class Settlement:
         self,
         rules: Rules,
         money: Money,
-        endings: tuple[Ending, ...],
+        first: Endings,
+        second: Endings,
         dealer: int,
         surrender: str,
         insured: bool,
     ) -> None:
+        endings = first.each + second.each
         self._money, self._endings, self._dealer = money, endings, dealer
         self._bets = [_bet(rules, ending, dealer, surrender) for ending in endings]
         if insured:
