@@ -156,6 +156,7 @@ def _audit_log(request: _Request, file: Path, renamed: Mapping[str, str]) -> str
             Pricer(Evaluator.of(rules, shoe, request.jobs)),
             false_alarm_rate=request.false_alarm_rate,
             decimal_mark=request.decimal_mark,
+            jobs=request.jobs,
             progress=progress,
         )
     if request.html:

@@ -91,9 +91,8 @@ class ShoeCheck:
                     name = f"of the value {RANK_NAMES[rank]}"
                     raise _too_many(self._held[rank], name, ranks.count(rank))
             self._check_faces(cards.translate(FACE_OF))
-        if (suited := cards.translate(None, _SUITLESS)) and len(suited) - len(
-            set(suited)
-        ) >= self._decks:
+        suited = cards.translate(None, _SUITLESS)
+        if suited and len(suited) - len(set(suited)) >= self._decks:
             shows_courts = max(cards.translate(FACE_OF)) > TEN
             for card in set(suited):
                 if (shows_courts or card % 16 != TEN) and cards.count(card) > self._decks:

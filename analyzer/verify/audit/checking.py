@@ -1,31 +1,43 @@
-"""Checking each row of a log, a batch at a time."""
+"""Checking the rows of a log. Batches do not depend on each other, so any process can take one."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+import gc
+import marshal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass
+from operator import add
+from typing import NamedTuple, Self
 
 from analyzer.game.rules import Rules
 from analyzer.game.shoe import Shoe
 from analyzer.support.numbers import NumberStyle
 from analyzer.support.reading import Row
+from analyzer.verify.audit.batches import Batch, Floats
 from analyzer.verify.audit.cards import first_cards
-from analyzer.verify.audit.findings import Fault, Findings
+from analyzer.verify.audit.findings import Fault, Notes, Page
+from analyzer.verify.audit.frequencies import DealerResults
 from analyzer.verify.audit.log import Round, RoundReader
 from analyzer.verify.audit.money import Money
 from analyzer.verify.audit.repeats import SeenIds
 from analyzer.verify.audit.replay import Replayed, Replayer
 from analyzer.verify.audit.settlement import Settlement
 
+Place = tuple[str, int]
+"""A round's id and its line."""
 
-@dataclass
-class Checked:
-    """What one batch of rows leaves for the statistics."""
 
-    deals: list[bytes] = field(default_factory=list)
-    """The player's first cards and the up card, wherever they could be read."""
-    places: list[tuple[str, int]] = field(default_factory=list)
-    rounds: list[Round] = field(default_factory=list)
-    replays: list[Replayed] = field(default_factory=list)
-    """These three are of the rounds that could be replayed."""
+class Rows(NamedTuple):
+    """A batch of rows, ready to send to another process."""
+
+    packed: bytes
+    repeats: list[tuple[str, int, int]]
+    """Each repeated id, with its line and the line where it first stood."""
+
+    @classmethod
+    def of(cls, rows: list[Row], seen: SeenIds) -> Self:
+        ids = [(cells[-1], line) for line, cells, _ in rows if cells[-1]]
+        # Several times quicker than pickle.
+        return cls(marshal.dumps(list(map(tuple, rows))), seen.repeats(ids))
 
 
 @dataclass(slots=True)
@@ -43,66 +55,89 @@ class Books:
     returned: int = 0
     rounding: int = 0
 
+    def __add__(self, other: "Books") -> "Books":
+        return Books(*map(add, astuple(self), astuple(other)))
+
+
+class Checked(NamedTuple):
+    books: Books
+    findings: Page
+    deals: bytes
+    """The player's first cards and the up card, wherever they could be read."""
+    places: tuple[Place, ...] = ()
+    batch: Batch | None = None
+    dealer: Floats | float = 0
+    """These three are of the rounds that could be replayed; the last is `DealerResults.count`."""
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Left alone, it would spend a fifth of the time walking the caches for cycles."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
 
 class RowChecker:
     def __init__(self, rules: Rules, shoe: Shoe, style: NumberStyle, numbered_courts: bool) -> None:
-        self.money = money = Money(rules)
-        self.findings, self.books = Findings(money), Books()
-        self._seats, self._ids = rules.starting_hands, SeenIds()
+        self._money = money = Money(rules)
+        self._seats, self._dealer = rules.starting_hands, DealerResults(rules, shoe)
         self._reader = RoundReader(rules, money, style, numbered_courts)
         self._replayer = Replayer(rules, shoe, money)
         self._least = money.of(rules.min_stake) if rules.min_stake else 0
         self._most = money.of(rules.max_stake) if rules.max_stake else None
 
-    def check(self, rows: Iterable[Row]) -> Checked:
-        checked, ids = Checked(), []
-        for row in rows:
-            place = row.cells[-1], row.line
-            self.books.rows += 1
-            if place[0]:
-                ids.append(place)
+    @collector_paused()
+    def __call__(self, rows: Rows) -> Checked:
+        notes, books = Notes(), Books(repeated=len(rows.repeats))
+        deals: list[bytes] = []
+        sound: list[tuple[Place, Round, Replayed]] = []
+        for line, cells, problem in marshal.loads(rows.packed):
+            place = cells[-1], line
+            books.rows += 1
             try:
-                self._check_row(row, place, checked)
+                record = self._reader.read(cells, problem)
+                self._check_stake(place, record.stake, notes)
+                deals.append(first_cards(self._seats, record))
+                replayed = self._replayer.replay(record)
             except Fault as fault:
                 kind, cause, expected, found = fault.args
-                self.findings.add(*place, kind, (cause,), expected, found)
-        for round_id, line, first in self._ids.repeats(ids):
+                notes.add(*place, kind, (cause,), expected, found)
+                continue
+            if record.stake > 0:
+                self._check_payout(place, record, replayed[-1], books, notes)
+                sound.append((place, record, replayed))
+        for round_id, line, first in rows.repeats:
             found = f"the id of line {first}"
-            self.findings.add(round_id, line, "duplicate", ("a repeated id",), "a new id", found)
-            self.books.repeated += 1
-        self.books.dealt += len(checked.deals)
-        self.books.replayed += len(checked.rounds)
-        self.findings.flush()
-        return checked
+            notes.add(round_id, line, "duplicate", ("a repeated id",), "a new id", found)
+        books.dealt, books.replayed = len(deals), len(sound)
+        checked = Checked(books, notes.page(), b"".join(deals))
+        if not sound:
+            return checked
+        places, rounds, replays = zip(*sound, strict=True)
+        batch = Batch.of(rounds, replays, self._money)
+        return checked._replace(places=places, batch=batch, dealer=self._dealer.count(batch))
 
-    def close(self) -> None:
-        self._ids.close()
-
-    def _check_row(self, row: Row, place: tuple[str, int], checked: Checked) -> None:
-        record = self._reader.read(row)
-        stake = record.stake
-        if stake <= 0 or stake < self._least or (self._most is not None and stake > self._most):
-            self._report_stake(place, stake)
-        checked.deals.append(first_cards(self._seats, record))
-        replayed = self._replayer.replay(record)
-        if stake > 0:
-            self._check_payout(place, record, replayed[-1])
-            checked.places.append(place)
-            checked.rounds.append(record)
-            checked.replays.append(replayed)
-
-    def _report_stake(self, place: tuple[str, int], stake: int) -> None:
-        text = self.money.text
+    def _check_stake(self, place: Place, stake: int, notes: Notes) -> None:
+        text = self._money.text
         if stake <= 0:
             cause, expected = "no stake", "a stake above zero"
         elif stake < self._least:
             cause, expected = "a stake below the minimum", f"at least {text(self._least)}"
+        elif self._most is not None and stake > self._most:
+            cause, expected = "a stake above the maximum", f"at most {text(self._most)}"
         else:
-            cause, expected = "a stake above the maximum", f"at most {text(self._most or 0)}"
-        self.findings.add(*place, "stake", (cause,), expected, f"a stake of {text(stake)}")
+            return
+        notes.add(*place, "stake", (cause,), expected, f"a stake of {text(stake)}")
 
-    def _check_payout(self, place: tuple[str, int], record: Round, settlement: Settlement) -> None:
-        books, money, returned = self.books, self.money, record.returned
+    def _check_payout(
+        self, place: Place, record: Round, settlement: Settlement, books: Books, notes: Notes
+    ) -> None:
+        money, returned = self._money, record.returned
         grain = record.stake // money.grains
         due = grain * settlement.due
         books.staked += record.stake
@@ -119,4 +154,4 @@ class RowChecker:
         causes = settlement.causes(grain, returned, limit or money.cent)
         expected = f"{money.text(due)} for {settlement.words}"
         found = f"{money.text(returned)} returned"
-        self.findings.add(*place, "payout", causes, expected, found, returned - due)
+        notes.add(*place, "payout", causes, expected, found, returned - due)

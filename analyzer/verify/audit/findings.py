@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from analyzer.support.errors import FileError
@@ -59,16 +58,23 @@ def no_scratch_space(error: Exception) -> FileError:
     )
 
 
-class Findings:
-    """In the log's order. They can be read any number of times."""
+Tallies = dict[tuple[str, tuple[str, ...]], _Tally]
+"""By kind and causes."""
 
-    def __init__(self, money: Money) -> None:
-        self._money = money
-        self._waiting: list[tuple[Any, ...]] = []
-        self._tallies: dict[tuple[str, tuple[str, ...]], _Tally] = {}
-        self._ends = [0]
-        self._file = tempfile.SpooledTemporaryFile(1 << 22)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
+
+class Page(NamedTuple):
+    """Some findings in the order of their lines, packed for storing."""
+
+    packed: bytes
+    tallies: Tallies
+
+
+class Notes:
+    """Findings as they are made. They must all have lines, or all have none."""
+
+    def __init__(self) -> None:
+        self._entries: list[tuple[Any, ...]] = []
+        self._tallies: Tallies = {}
 
     def add(
         self,
@@ -89,19 +95,34 @@ class Findings:
             tally.underpaid -= difference
         else:
             tally.overpaid += difference
-        digits = self._money.digits(difference) if difference else None
-        self._waiting.append((round_id, line, kind, causes, expected, found, digits))
+        self._entries.append((round_id, line, kind, causes, expected, found, difference))
 
-    def flush(self) -> None:
-        """Store what was added since the last flush. It must all have lines, or all have none."""
-        if self._waiting and self._waiting[0][1] is not None:
-            self._waiting.sort(key=itemgetter(1))
+    def page(self) -> Page:
+        in_order = sorted(self._entries, key=lambda entry: entry[1] or 0)
+        return Page(marshal.dumps(in_order), self._tallies)
+
+
+class Findings:
+    """In the log's order. They can be read any number of times."""
+
+    def __init__(self, money: Money) -> None:
+        self._money = money
+        self._tallies: Tallies = {}
+        self._ends = [0]
+        self._file = tempfile.SpooledTemporaryFile(1 << 22)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+
+    def add(self, page: Page) -> None:
+        for key, more in page.tallies.items():
+            tally = self._tallies.setdefault(key, _Tally(more.first_line))
+            tally.findings += more.findings
+            tally.underpaid += more.underpaid
+            tally.overpaid += more.overpaid
         try:
             self._file.seek(self._ends[-1])
-            self._ends.append(self._ends[-1] + self._file.write(marshal.dumps(self._waiting)))
+            self._ends.append(self._ends[-1] + self._file.write(page.packed))
         except OSError as error:
             raise no_scratch_space(error) from error
-        self._waiting = []
 
     def __len__(self) -> int:
         return sum(tally.findings for tally in self._tallies.values())
@@ -111,8 +132,8 @@ class Findings:
         for start, end in zip(self._ends, self._ends[1:], strict=False):
             self._file.seek(start)
             stored = marshal.loads(self._file.read(end - start))
-            for round_id, line, kind, causes, expected, found, digits in stored:
-                difference = digits and Decimal(digits)
+            for round_id, line, kind, causes, expected, found, amount in stored:
+                difference = self._money.decimal(amount) if amount else None
                 yield Finding(round_id, line, kind, likeliest[causes], expected, found, difference)
 
     def paid_wrongly(self) -> tuple[Decimal, Decimal]:

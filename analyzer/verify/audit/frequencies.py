@@ -9,7 +9,6 @@ from scipy.special import bdtr, bdtrc
 
 from analyzer.engine.dealer import OUTCOMES
 from analyzer.engine.dealer_graph import dealer_endings
-from analyzer.engine.starting_hands import peeks
 from analyzer.game import hands
 from analyzer.game.cards import ACE, FACE_NAMES, RANK_NAMES, RANKS, TEN, UP_CARDS
 from analyzer.game.rules import Rules
@@ -19,6 +18,7 @@ from analyzer.verify.audit.cards import has_whole_decks
 from analyzer.verify.audit.log import FACE_OF
 from analyzer.verify.audit.settlement import DEALER_BLACKJACK
 
+DEALER_COUNTS = (3, RANKS, len(OUTCOMES))
 _MOST_DRAWS = 13
 _BUST, _BLACKJACK = OUTCOMES.index("bust"), OUTCOMES.index("blackjack")
 
@@ -73,22 +73,21 @@ class DealerResults:
 
     def __init__(self, rules: Rules, shoe: Shoe) -> None:
         self._rules, self._shoe = rules, shoe
-        shape = (RANKS, len(OUTCOMES))
-        self._rounds, self._observed = np.zeros(shape, np.int64), np.zeros(shape, np.int64)
-        self._expected = np.zeros(shape)
 
-    def add(self, batch: Batch) -> None:
+    def count(self, batch: Batch) -> Floats:
+        """[rounds, times seen or times expected; up; outcome]. Batches' counts add up."""
+        counts = np.zeros(DEALER_COUNTS)
+        rounds, observed, expected = counts[..., :_BLACKJACK]
         blackjack = batch.dealer == DEALER_BLACKJACK
         outcome = np.minimum(batch.dealer - 17, _BUST)
         for up in range(RANKS):
-            shown = batch.up == up
-            played = shown & batch.live & ~blackjack
-            chances = self.chances(up, batch.player_cards[played])
-            self._rounds[up, :_BLACKJACK] += played.sum()
-            self._observed[up, :_BLACKJACK] += np.bincount(outcome[played], minlength=_BLACKJACK)
-            self._expected[up, :_BLACKJACK] += chances.sum(axis=1)
+            played = (batch.up == up) & batch.live & ~blackjack
+            rounds[up] = played.sum()
+            observed[up] = np.bincount(outcome[played], minlength=_BLACKJACK)
+            expected[up] = self.chances(up, batch.player_cards[played]).sum(axis=1)
             if up in (ACE, TEN):
-                self._add_hole_cards(batch, up, blackjack)
+                counts[:, up, _BLACKJACK] = self._hole_cards(batch, up, blackjack)
+        return counts
 
     def chances(self, up: int, removed: Integers) -> Floats:
         """[17 to 22 or bust, round], given no blackjack and the cards [round, rank] out."""
@@ -108,18 +107,10 @@ class DealerResults:
         chances[_BUST] = np.where(rest > 1e-12, rest, 0)
         return chances
 
-    def frequencies(self) -> Iterator[Frequency]:
-        for up in UP_CARDS:
-            for at, outcome in enumerate(OUTCOMES):
-                observed, expected = int(self._observed[up, at]), float(self._expected[up, at])
-                if observed or expected:
-                    name = f"{outcome} under {RANK_NAMES[up]}"
-                    yield Frequency(name, int(self._rounds[up, at]), observed, expected)
-
-    def _add_hole_cards(self, batch: Batch, up: int, blackjack: Flags) -> None:
+    def _hole_cards(self, batch: Batch, up: int, blackjack: Flags) -> tuple[int, int, float]:
         """Only rounds in which the log has to show the hole card, whatever it is."""
         rules = self._rules
-        if peeks(rules, "never")[up]:
+        if rules.peek_under(up) == "never":
             counted, removed = batch.live, batch.player_cards
         else:
             dealt = batch.deal[: 2 * rules.starting_hands]
@@ -130,15 +121,22 @@ class DealerResults:
             aces_and_tens = np.minimum(removed[:, ACE], removed[:, TEN])
             counted = aces_and_tens + gone.sum(axis=0) < rules.starting_hands
         counted = counted & (batch.up == up)
-        self._rounds[up, _BLACKJACK] += counted.sum()
-        self._observed[up, _BLACKJACK] += blackjack[counted].sum()
         chance = _blackjack_chance(up, self._left(up, removed[counted]))
-        self._expected[up, _BLACKJACK] += chance.sum()
+        return counted.sum(), blackjack[counted].sum(), chance.sum()
 
     def _left(self, up: int, removed: Integers) -> Floats:
         """[rank, round]"""
         out = removed.T + (np.arange(RANKS) == up)[:, None]
         return np.array(self._shoe.counts, float)[:, None] - out * (not self._shoe.infinite)
+
+
+def dealer_frequencies(counts: Floats) -> Iterator[Frequency]:
+    """From the sum of `DealerResults.count` over a log."""
+    for up in UP_CARDS:
+        for outcome, (rounds, observed, expected) in zip(OUTCOMES, counts[:, up].T, strict=True):
+            if observed or expected:
+                name = f"{outcome} under {RANK_NAMES[up]}"
+                yield Frequency(name, int(rounds), int(observed), float(expected))
 
 
 def _blackjack_chance(up: int, left: Floats) -> Floats:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from analyzer.verify.audit.checking import Books
-from analyzer.verify.audit.findings import Findings
+from analyzer.verify.audit.findings import Notes
 from analyzer.verify.audit.frequencies import Frequency
 from analyzer.verify.audit.results import Check, ReturnSplit
 
@@ -15,8 +15,8 @@ _MOST_LEFT_OUT = 0.25
 
 
 class Judge:
-    def __init__(self, books: Books, findings: Findings, false_alarm_rate: float) -> None:
-        self._books, self._findings = books, findings
+    def __init__(self, books: Books, false_alarm_rate: float) -> None:
+        self._books, self.notes = books, Notes()
         self.rate = false_alarm_rate / CHECKS
 
     def luck(self, split: ReturnSplit | None, currency: str) -> Check:
@@ -28,7 +28,7 @@ class Judge:
         if abs(split.luck) <= split.luck_band:
             return Check(name, "pass", f"{found}, and the band allows {split.luck_band:,.2f}")
         cause = f"the return is {'above' if split.luck > 0 else 'below'} its band"
-        self._findings.add(None, None, "statistical", (cause,), expected, found)
+        self.notes.add(None, None, "statistical", (cause,), expected, found)
         return Check(name, "fail", f"{found}, but the band allows {split.luck_band:,.2f}")
 
     def cards(self, counts: Sequence[Frequency]) -> Check:
@@ -50,7 +50,7 @@ class Judge:
         detail = f"furthest of {len(counts)} counts: expected {expected}, found {found}"
         if worst.p_value >= limit:
             return Check(name, "pass", detail)
-        self._findings.add(None, None, "statistical", (cause,), expected, found)
+        self.notes.add(None, None, "statistical", (cause,), expected, found)
         return Check(name, "fail", detail)
 
     def _unfit(self, rounds: int) -> str:

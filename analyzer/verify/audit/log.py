@@ -15,7 +15,6 @@ from analyzer.game.cards import FACE_NAMES, TEN, parse_cards
 from analyzer.game.rules import Rules
 from analyzer.support.errors import CardError, FileError, InputError
 from analyzer.support.numbers import NumberStyle
-from analyzer.support.reading import Row
 from analyzer.support.records import Records
 from analyzer.verify.audit.findings import Fault
 from analyzer.verify.audit.money import Money
@@ -111,24 +110,11 @@ class RoundReader:
             for read in (self._amount, _flag, _actions, self._some_cards, self._cards)
         )
         second = cards if rules.starting_hands == 2 else any_cards
-        readers = (
-            amount,
-            cards,
-            second,
-            flag,
-            flag,
-            cards,
-            second,
-            actions,
-            actions,
-            cards,
-            amount,
-        )
-        self._readers: tuple[Callable[[str], Any], ...] = readers
+        deal, ends = (amount, cards, second, flag, flag), (cards, second, actions, actions)
+        self._readers: tuple[Callable[[str], Any], ...] = (*deal, *ends, cards, amount)
 
-    def read(self, row: Row) -> Round:
+    def read(self, cells: list[str], problem: str) -> Round:
         """Raises a Fault if the row cannot be read."""
-        _, cells, problem = row
         if problem:
             raise Fault("unreadable", "a broken row", "one round in each row", problem)
         if not cells[-1]:

@@ -2,6 +2,7 @@
 
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from analyzer.game.rules import Rules
 from analyzer.support.numbers import NumberError
@@ -20,6 +21,8 @@ class Money:
         self.unit = 10**_PLACES_READ * self.grains
         self.cent = self.unit // 100
         self._grains_in_a_bet = self.grains // rules.starting_hands
+        # A log's amounts repeat, and a million findings may each spell two.
+        self.digits = lru_cache(1 << 12)(self._digits)
 
     def of(self, amount: Decimal) -> int:
         if abs(amount) > MOST_MONEY:
@@ -32,7 +35,7 @@ class Money:
     def decimal(self, amount: int) -> Decimal:
         return Decimal(self.digits(amount))
 
-    def digits(self, amount: int) -> str:
+    def _digits(self, amount: int) -> str:
         """With two decimals, or as many more as it takes."""
         shown = (abs(amount) * 10**_PLACES_SHOWN + self.unit // 2) // self.unit
         digits = str(shown).zfill(_PLACES_SHOWN + 1)

@@ -2,28 +2,35 @@
 
 import gc
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from decimal import Decimal
+from functools import partial
 from itertools import chain, islice
 
 import numpy as np
 
 from analyzer.support.numbers import NumberStyle
-from analyzer.support.parallel import Progress, no_progress
+from analyzer.support.parallel import Progress, in_processes, job_count, no_progress
 from analyzer.support.reading import Row
 from analyzer.support.records import Records
-from analyzer.verify.audit.batches import Batch
-from analyzer.verify.audit.checking import Checked, RowChecker
-from analyzer.verify.audit.frequencies import DealerResults, DealtCards
+from analyzer.verify.audit.checking import Books, Checked, RowChecker, Rows, collector_paused
+from analyzer.verify.audit.findings import Findings
+from analyzer.verify.audit.frequencies import DEALER_COUNTS, DealtCards, dealer_frequencies
 from analyzer.verify.audit.judging import Judge
 from analyzer.verify.audit.limits import FALSE_ALARM_RATE, check_false_alarm_rate
 from analyzer.verify.audit.log import CourtsAreNumbered
 from analyzer.verify.audit.luck import Luck
 from analyzer.verify.audit.mistakes import Mistakes
+from analyzer.verify.audit.money import Money
 from analyzer.verify.audit.pricing import Pricer
+from analyzer.verify.audit.repeats import SeenIds
 from analyzer.verify.audit.results import Audit, ReturnSplit, RunningReturn
 
-_BATCH_ROWS = 1 << 14
+BATCH_ROWS = 1 << 14
+_FEW_BATCHES = 6
+"""A log of fewer is checked sooner than processes start."""
+_MOST_PROCESSES = 2
+"""More would mostly wait for the one that reads, and each takes memory."""
 _MISTAKES_LISTED = 20
 _STEP = "Replaying rounds"
 
@@ -34,6 +41,7 @@ def audit_log(
     *,
     false_alarm_rate: float = FALSE_ALARM_RATE,
     decimal_mark: str | None = None,
+    jobs: int | None = None,
     progress: Progress = no_progress,
 ) -> Audit:
     """Audit the rows of `log.open_log` under the pricer's rules and shoe."""
@@ -42,47 +50,42 @@ def audit_log(
 
     def attempt(numbered_courts: bool) -> Audit:
         progress(_STEP, 0)
-        with closing(RowChecker(pricer.rules, pricer.shoe, style, numbered_courts)) as checker:
-            auditor = _Auditor(pricer, checker)
-            for rows in _batches(log.rows(lambda share: progress(_STEP, share))):
-                auditor.add(checker.check(rows))
+        auditor = _Auditor(pricer)
+        checker = partial(RowChecker, pricer.rules, pricer.shoe, style, numbered_courts)
+        with closing(SeenIds()) as seen:
+            batches = _batches(log.rows(lambda share: progress(_STEP, share)), seen)
+            first = list(islice(batches, _FEW_BATCHES))
+            count = min(job_count(jobs), _MOST_PROCESSES) if len(first) == _FEW_BATCHES else 1
+            for checked in in_processes(checker, chain(first, batches), count):
+                auditor.add(checked)
                 gc.collect(0)
         return auditor.result(false_alarm_rate)
 
-    with _collector_paused():
+    with collector_paused():
         with suppress(CourtsAreNumbered):
             return attempt(numbered_courts=False)
         return attempt(numbered_courts=True)
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Left alone, it would spend a fifth of the time walking the caches for cycles."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-def _batches(rows: Iterator[Row]) -> Iterator[Iterator[Row]]:
-    return (chain([first], islice(rows, _BATCH_ROWS - 1)) for first in rows)
+def _batches(rows: Iterator[Row], seen: SeenIds) -> Iterator[Rows]:
+    while batch := list(islice(rows, BATCH_ROWS)):
+        yield Rows.of(batch, seen)
 
 
 class _Auditor:
-    def __init__(self, pricer: Pricer, checker: RowChecker) -> None:
-        self._pricer, self._checker = pricer, checker
-        self._cards = DealtCards(pricer.rules, pricer.shoe)
-        self._dealer = DealerResults(pricer.rules, pricer.shoe)
+    def __init__(self, pricer: Pricer) -> None:
+        self._pricer, self._money = pricer, Money(pricer.rules)
+        self._books, self._findings = Books(), Findings(self._money)
+        self._cards, self._dealer = DealtCards(pricer.rules, pricer.shoe), np.zeros(DEALER_COUNTS)
         self._luck, self._mistakes = Luck(pricer.ev, pricer.deal_variance), Mistakes()
 
     def add(self, checked: Checked) -> None:
-        self._cards.add(b"".join(checked.deals))
-        if not checked.rounds:
+        self._books += checked.books
+        self._findings.add(checked.findings)
+        self._cards.add(checked.deals)
+        self._dealer += checked.dealer
+        if (batch := checked.batch) is None:
             return
-        batch = Batch.of(checked.rounds, checked.replays, self._checker.money)
         errors = self._pricer.errors(batch)
         bet = batch.stake[errors.round] / self._pricer.rules.starting_hands
         cost, leeway = (
@@ -91,20 +94,18 @@ class _Auditor:
         )
         self._luck.add(batch, cost, leeway)
         self._mistakes.add(errors, bet * errors.cost, checked.places)
-        self._dealer.add(batch)
 
     def result(self, false_alarm_rate: float) -> Audit:
-        pricer, checker = self._pricer, self._checker
-        books, findings = checker.books, checker.findings
-        judge = Judge(books, findings, false_alarm_rate)
+        pricer, books, findings = self._pricer, self._books, self._findings
+        judge = Judge(books, false_alarm_rate)
         split, running = self._return(judge.rate) if books.replayed else (None, None)
-        cards, dealer = tuple(self._cards.frequencies()), tuple(self._dealer.frequencies())
+        cards, dealer = tuple(self._cards.frequencies()), tuple(dealer_frequencies(self._dealer))
         checks = (
             judge.luck(split, pricer.rules.currency),
             judge.cards(cards),
             judge.dealer(dealer),
         )
-        findings.flush()
+        findings.add(judge.notes.page())
         underpaid, overpaid = findings.paid_wrongly()
         return Audit(
             rules=pricer.rules,
@@ -116,7 +117,7 @@ class _Auditor:
             causes=findings.by_cause(),
             underpaid=underpaid,
             overpaid=overpaid,
-            rounding=checker.money.decimal(books.rounding),
+            rounding=self._money.decimal(books.rounding),
             rounded_rounds=books.rounded,
             split=split,
             running=running,
@@ -127,7 +128,7 @@ class _Auditor:
         )
 
     def _return(self, rate: float) -> tuple[ReturnSplit, RunningReturn]:
-        books, exact, ev = self._checker.books, self._checker.money.decimal, self._pricer.ev
+        books, exact, ev = self._books, self._money.decimal, self._pricer.ev
         sums = self._luck.sums()
         band = self._luck.band(sums, rate)
         theoretical, decisions = _cents(ev * float(exact(books.staked))), _cents(-sums.cost[-1])
