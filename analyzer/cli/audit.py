@@ -1,24 +1,24 @@
 """`bjswitch audit`."""
 
 import sys
-import textwrap
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
 from analyzer.cli import options
-from analyzer.cli.output import print_table, say, show_progress
-from analyzer.cli.simulate import parse_rounds, parse_share
+from analyzer.cli.options import valued
+from analyzer.cli.output import print_block, say, show_progress
+from analyzer.cli.values import parse_false_alarm_rate, parse_rounds, parse_share
 from analyzer.support.errors import InputError
 from analyzer.support.numbers import NumberError, NumberStyle
 from analyzer.support.writing import check_outputs
-from analyzer.verify.audit.limits import FALSE_ALARM_RATE, Totals, check_false_alarm_rate
+from analyzer.verify.audit.limits import FALSE_ALARM_RATE, Totals
 
 if TYPE_CHECKING:
-    from analyzer.export.audit_tables import Table
+    from analyzer.export.document import Table
     from analyzer.verify.audit.findings import Finding
 
 _FINDINGS_SHOWN = 10
@@ -37,46 +37,42 @@ class _Request(NamedTuple):
     as_json: bool
 
 
-def _option(name: str, metavar: str, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text)
-
-
 def audit(
     file: Annotated[
         Path | None, typer.Argument(help="A round log: CSV, JSON Lines, XLSX or Parquet.")
     ] = None,
     columns: Annotated[
         list[str] | None,
-        _option("--column", "OURS=THEIRS", "The log's own name for a column; repeatable."),
+        valued("--column", "OURS=THEIRS", "The log's own name for a column; repeatable."),
     ] = None,
     decimal_mark: Annotated[
         str | None,
-        _option("--decimal-mark", ".|,", "How to read 1,250 where no other amount tells."),
+        valued("--decimal-mark", ".|,", "How to read 1,250 where no other amount tells."),
     ] = None,
     findings: Annotated[
-        Path | None, _option("--findings", "FILE", "Write every finding as CSV.")
+        Path | None, valued("--findings", "FILE", "Write every finding as CSV.")
     ] = None,
-    html: Annotated[Path | None, _option("--html", "FILE", "Write an HTML report.")] = None,
-    rounds: Annotated[str | None, _option("--rounds", "N", "Totals: rounds played.")] = None,
+    html: Annotated[Path | None, valued("--html", "FILE", "Write an HTML report.")] = None,
+    rounds: Annotated[str | None, valued("--rounds", "N", "Totals: rounds played.")] = None,
     turnover: Annotated[
         str | None,
-        _option("--turnover", "X", "Totals: all wagered, with doubles, splits and insurance."),
+        valued("--turnover", "X", "Totals: all wagered, with doubles, splits and insurance."),
     ] = None,
     returned: Annotated[
-        str | None, _option("--returned", "Y", "Totals: all paid back, stakes included.")
+        str | None, valued("--returned", "Y", "Totals: all paid back, stakes included.")
     ] = None,
     player_error: Annotated[
         str | None,
-        _option("--player-error", "SHARE", "Totals: what poor play may cost, such as 1.5%."),
+        valued("--player-error", "SHARE", "Totals: what poor play may cost, such as 1.5%."),
     ] = None,
     stake_spread: Annotated[
         str | None,
-        _option(
+        valued(
             "--stake-spread", "RATIO", "Totals: the stakes' standard deviation over their mean."
         ),
     ] = None,
     false_alarms: Annotated[
-        str, _option("--false-alarm-rate", "P", "The most that a fair game may fail.")
+        str, valued("--false-alarm-rate", "P", "The most that a fair game may fail.")
     ] = str(FALSE_ALARM_RATE),
     source: options.RulesOption = "online",
     settings: options.SetOption = None,
@@ -96,8 +92,7 @@ def audit(
       bjswitch audit --rounds 1e6 --turnover 11500000 --returned 11380000
     """
     game = options.load_game(source, settings, counts, seen)
-    rate = parse_share(false_alarms, "--false-alarm-rate")
-    check_false_alarm_rate(rate)
+    rate = parse_false_alarm_rate(false_alarms)
     if decimal_mark not in (None, ".", ","):
         raise InputError(f"--decimal-mark is '{decimal_mark}'. Give a point or a comma.")
     check_outputs([findings, html], [*game.files, *filter(None, [file])])
@@ -108,7 +103,7 @@ def audit(
             "--player-error and --stake-spread, or leave out the file."
         )
     if file:
-        verdict = _audit_log(request, file, _renamed(columns))
+        verdict = _audit_log(request, file, options.parse_columns(columns))
     elif rounds and turnover and returned and not columns:
         totals = Totals(
             parse_rounds(rounds),
@@ -124,11 +119,6 @@ def audit(
         )
     if verdict == "fail":
         raise typer.Exit(1)
-
-
-def _renamed(columns: list[str] | None) -> dict[str, str]:
-    pairs = options.parse_settings(columns, "--column")
-    return {ours.strip().lower(): theirs for ours, theirs in pairs.items()}
 
 
 def _amount(text: str, option: str, decimal_mark: str | None) -> Decimal:
@@ -210,12 +200,8 @@ def _deliver(
         sys.stdout.writelines(json_pieces(figures | request.game.assumptions(OPTIMAL), findings))
         return
     say(request.game.heading())
-    say("\n" + textwrap.fill(f"{str(figures['verdict']).upper()}. {headline}", 100))
+    print_block(f"{str(figures['verdict']).upper()}. {headline}")
     for table in tables:
-        if table.rows:
-            say(f"\n{table.title}:")
-            print_table(table.header, table.rows, table.text_columns)
-            if table.note:
-                say(textwrap.fill(table.note, 100, break_on_hyphens=False))
+        print_block(table)
     if written := [str(path) for path in (request.findings, request.html) if path]:
         say(f"\nWrote {' and '.join(written)}.")

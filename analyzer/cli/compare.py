@@ -6,14 +6,10 @@ from typing import Annotated
 import typer
 
 from analyzer.cli import options
+from analyzer.cli.options import valued
 from analyzer.cli.output import print_json, say, show_progress
-from analyzer.cli.simulate import (
-    INTERRUPTED,
-    USUAL_ROUNDS,
-    SeedOption,
-    parse_rounds,
-    parse_share,
-)
+from analyzer.cli.simulate import INTERRUPTED, USUAL_ROUNDS
+from analyzer.cli.values import parse_false_alarm_rate, parse_rounds, parse_share
 from analyzer.simulate.limits import check_run
 from analyzer.support.errors import InputError
 from analyzer.support.numbers import parse_number
@@ -24,30 +20,26 @@ _TOLERANCES = (1e-6, 1e-4)
 """The range of the exact distribution's omitted probability. About one round's worth will do."""
 
 
-def _text(flag: str, metavar: str, help: str) -> object:
-    return typer.Option(flag, metavar=metavar, help=help)
-
-
 def compare(
     rounds: Annotated[
         str | None,
-        _text("--rounds", "N", f"Rounds to simulate ({USUAL_ROUNDS}), or behind --mean."),
+        valued("--rounds", "N", f"Rounds to simulate ({USUAL_ROUNDS}), or behind --mean."),
     ] = None,
-    seed: SeedOption = None,
+    seed: options.SeedOption = None,
     mean: Annotated[
         str | None,
-        _text("--mean", "X", "Your simulator's mean net over the initial stake, such as -0.09%."),
+        valued("--mean", "X", "Your simulator's mean net over the initial stake, such as -0.09%."),
     ] = None,
     sd: Annotated[
-        str | None, _text("--sd", "X", "With --mean: the standard deviation of one round's net.")
+        str | None, valued("--sd", "X", "With --mean: the standard deviation of one round's net.")
     ] = None,
     results: Annotated[
         Path | None,
-        _text("--results", "FILE", "Your simulator's rounds: a column net, and perhaps up."),
+        valued("--results", "FILE", "Your simulator's rounds: a column net, and perhaps up."),
     ] = None,
     stake: Annotated[
         str | None,
-        _text(
+        valued(
             "--stake",
             "X|COLUMN",
             "A round's whole initial stake in the unit of your figures, if not 1: "
@@ -55,7 +47,7 @@ def compare(
         ),
     ] = None,
     columns: Annotated[
-        list[str] | None, _text("--column", "OURS=THEIRS", "The file's name for net or up.")
+        list[str] | None, valued("--column", "OURS=THEIRS", "The file's name for net or up.")
     ] = None,
     distribution: Annotated[
         bool,
@@ -64,10 +56,10 @@ def compare(
         ),
     ] = False,
     false_alarms: Annotated[
-        str, _text("--false-alarm-rate", "P", "The most that a right simulator may fail.")
+        str, valued("--false-alarm-rate", "P", "The most that a right simulator may fail.")
     ] = "0.001",
     plot: Annotated[
-        Path | None, _text("--plot", "FILE", "Draw the convergence, as PNG, SVG or PDF.")
+        Path | None, valued("--plot", "FILE", "Draw the convergence, as PNG, SVG or PDF.")
     ] = None,
     source: options.RulesOption = "online",
     settings: options.SetOption = None,
@@ -90,10 +82,11 @@ def compare(
       bjswitch compare --results nets.csv --stake 2
     """
     game = options.load_game(source, settings, counts, seen)
-    given = {"--rounds": rounds, "--seed": seed, "--mean": mean, "--sd": sd, "--stake": stake}
-    given |= {"--results": results, "--column": columns, "--distribution": distribution or None}  # type: ignore[dict-item]
+    given: dict[str, object] = {"--rounds": rounds, "--seed": seed, "--mean": mean, "--sd": sd}
+    given |= {"--stake": stake, "--results": results, "--column": columns}
+    given |= {"--distribution": distribution or None}
     _check_together({flag for flag, value in given.items() if value is not None})
-    rate, unit = _false_alarm_rate(false_alarms), _stake(stake, in_file=results is not None)
+    rate, unit = parse_false_alarm_rate(false_alarms), _stake(stake, in_file=results is not None)
     wanted = parse_rounds(USUAL_ROUNDS if rounds is None else rounds)
     summary = None if mean is None else _summary(wanted, mean, sd, float(unit))
     if not summary:
@@ -101,7 +94,7 @@ def compare(
     if plot:
         picture_format(plot)
     check_outputs([plot], [*game.files, *filter(None, (chart, switch_table, results))])
-    renamed = {k.strip().lower(): v for k, v in options.parse_settings(columns, "--column").items()}
+    renamed = options.parse_columns(columns)
     strategy = options.load_strategy(game.rules, chart, switch_table, never_switch)
 
     from analyzer.cli import comparison_output
@@ -158,13 +151,6 @@ def _check_together(flags: set[str]) -> None:
         fitting = {"--rounds", "--seed", "--distribution"}
     if unfit := sorted(flags - fitting):
         raise InputError(f"{unfit[0]} does not go with {kind}. Leave it out, or see --help.")
-
-
-def _false_alarm_rate(text: str) -> float:
-    rate = parse_share(text, "--false-alarm-rate")
-    if not 1e-12 <= rate <= 0.5:
-        raise InputError(f"--false-alarm-rate is {text}. Give 1e-12 to 0.5, such as 0.01 or 1%.")
-    return rate
 
 
 def _stake(text: str | None, *, in_file: bool) -> float | str:

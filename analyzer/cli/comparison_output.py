@@ -2,14 +2,11 @@
 
 from dataclasses import asdict
 from itertools import groupby
-from textwrap import fill
 
-from analyzer.cli.output import print_table, say
+from analyzer.cli.output import print_block, print_table, say
 from analyzer.support.numbers import parse_number
 from analyzer.verify.comparison.checks import Check
 from analyzer.verify.comparison.verdict import POWER, REFERENCE_ROUNDS, Comparison
-
-_WIDTH = 96
 
 
 def figures(comparison: Comparison) -> dict[str, object]:
@@ -67,7 +64,7 @@ def print_comparison(comparison: Comparison, remarks: list[str]) -> None:
     say("Unit:     the round's initial stake, unless a heading says otherwise\n")
     _print_checks(comparison)
     failed = f"{len(comparison.failures)} of " if comparison.failures else ""
-    _paragraph(
+    print_block(
         f"{comparison.verdict.upper()}: {failed}{count} check{'s' * (count > 1)} "
         f"{'failed' if failed else 'passed'}. A right simulator fails at most "
         f"{100 * comparison.false_alarm_rate:g}% of the time. This many rounds catch an error of "
@@ -77,7 +74,7 @@ def print_comparison(comparison: Comparison, remarks: list[str]) -> None:
     if comparison.failures:
         _print_explanations(comparison)
     for remark in remarks:
-        _paragraph(remark)
+        print_block(remark)
 
 
 def _print_checks(comparison: Comparison) -> None:
@@ -97,9 +94,9 @@ def _row(check: Check, *, failed: bool) -> tuple[str, ...]:
 def _print_explanations(comparison: Comparison) -> None:
     found = comparison.explanations
     if found and found[0].consistent:
-        _paragraph(f"The results are consistent with {found[0].cause}. All that fit, best first:")
+        print_block(f"The results are consistent with {found[0].cause}. All that fit, best first:")
     else:
-        _paragraph(
+        print_block(
             "No single change of rule, strategy or unit explains the results, so there may be "
             f"several mistakes, or one in the dealing.{' The nearest:' * bool(found)}"
         )
@@ -110,10 +107,6 @@ def _print_explanations(comparison: Comparison) -> None:
             for hint in [f" (--set {each.change})" if each.change else ""]
         ]
         print_table(("Would give", "z", "Misfit", "Cause"), rows, text_columns=(3,))
-
-
-def _paragraph(text: str) -> None:
-    say("\n" + fill(text, _WIDTH, break_on_hyphens=False))
 
 
 def _rounding(typed: str) -> float:

@@ -20,6 +20,7 @@ COMMANDS = (
     "sweep",
     "rules",
     "risk",
+    "report",
     "simulate",
     "compare",
     "audit",

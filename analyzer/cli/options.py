@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from analyzer.game.describe import rules_name
+from analyzer.game.describe import game_as_json, rules_name
 from analyzer.game.rule_files import PRESETS, load_settings
 from analyzer.game.rules import RULE_KEYS, Rules
 from analyzer.game.shoe import Shoe, playable_shoe
@@ -15,6 +15,11 @@ from analyzer.support.parallel import job_count
 
 if TYPE_CHECKING:
     from analyzer.game.strategy import Strategy
+
+
+def valued(flag: str, metavar: str, help: str) -> object:
+    """An option that takes a value."""
+    return typer.Option(flag, metavar=metavar, help=help)
 
 
 def _checked_jobs(jobs: int | None) -> int | None:
@@ -71,6 +76,17 @@ SchedulerOption = Annotated[
         "--scheduler", metavar="ADDRESS", help="Run on a Dask cluster, such as tcp://HOST:8786."
     ),
 ]
+SeedOption = Annotated[
+    int | None, typer.Option("--seed", metavar="S", help="The same seed deals the same rounds.")
+]
+ToleranceOption = Annotated[
+    str,
+    typer.Option(
+        "--tolerance",
+        metavar="P",
+        help="The most probability that the distribution may omit; 0 for none.",
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
@@ -83,10 +99,7 @@ class Game:
 
     def assumptions(self, strategy: "Strategy | None" = None) -> dict[str, object]:
         """What a JSON result assumes."""
-        stated: dict[str, object] = {
-            "rules": self.rules.as_dict(),
-            "shoe": "infinite" if self.shoe.infinite else list(self.shoe.counts),
-        }
+        stated = game_as_json(self.rules, self.shoe)
         return stated | ({"strategy": strategy.describe(self.rules)} if strategy else {})
 
     def heading(self, strategy: "Strategy | None" = None) -> str:
@@ -105,6 +118,11 @@ def parse_settings(settings: list[str] | None, option: str = "--set") -> dict[st
             raise RulesError(f"{option} {setting} has no value. Write {option} {setting}=VALUE.")
         pairs[key] = value.strip().strip("\"'")
     return pairs
+
+
+def parse_columns(columns: list[str] | None) -> dict[str, str]:
+    pairs = parse_settings(columns, "--column")
+    return {ours.strip().lower(): theirs for ours, theirs in pairs.items()}
 
 
 def load_game(

@@ -2,14 +2,17 @@
 
 import json
 import sys
+import textwrap
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from analyzer.export.document import Block, Table
 from analyzer.support.parallel import Progress
 from analyzer.support.writing import printable
 
 _SECONDS_BETWEEN_LINES = 5
+_TEXT_WIDTH = 96
 
 
 def json_text(result: Mapping[str, object]) -> str:
@@ -38,6 +41,21 @@ def print_table(
             for column, (cell, width) in enumerate(zip(row, widths, strict=True))
         )
         print("  ".join(padded).rstrip())
+
+
+def print_block(block: Block) -> None:
+    """A paragraph, or a table with its title and note, after an empty line."""
+    if isinstance(block, str):
+        say(f"\n{_wrapped(block)}")
+    elif isinstance(block, Table) and block.rows:
+        say(f"\n{block.title}:")
+        print_table(block.header, block.rows, block.text_columns)
+        if block.note:
+            say(_wrapped(block.note))
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(text, _TEXT_WIDTH, break_on_hyphens=False)
 
 
 @contextmanager

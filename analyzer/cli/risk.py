@@ -7,7 +7,9 @@ import typer
 
 from analyzer.cli import options
 from analyzer.cli.output import print_json, print_table, say, show_progress
-from analyzer.cli.simulate import SeedOption, parse_rounds, parse_share
+from analyzer.cli.values import parse_rounds, parse_share
+from analyzer.export.document import odds_in_words
+from analyzer.game.describe import UNIT
 from analyzer.verify.risk_limits import DEFAULT_ROUNDS, DEFAULT_TOLERANCE, check_risk_options
 
 if TYPE_CHECKING:
@@ -15,18 +17,11 @@ if TYPE_CHECKING:
 
 
 def risk(
-    tolerance: Annotated[
-        str,
-        typer.Option(
-            "--tolerance",
-            metavar="P",
-            help="The most probability that the distribution may omit; 0 for none.",
-        ),
-    ] = f"{DEFAULT_TOLERANCE:g}",
+    tolerance: options.ToleranceOption = f"{DEFAULT_TOLERANCE:g}",
     rounds: Annotated[
         str, typer.Option("--rounds", metavar="N", help="Rounds to simulate, with resplitting.")
     ] = f"{DEFAULT_ROUNDS:,}",
-    seed: SeedOption = 0,
+    seed: options.SeedOption = 0,
     source: options.RulesOption = "online",
     settings: options.SetOption = None,
     shoe: options.ShoeOption = None,
@@ -60,10 +55,9 @@ def risk(
             evaluator, strategy, tolerance=omissible, rounds=wanted, seed=seed, progress=progress
         )
     if as_json:
-        unit = {"unit": "the initial stake of all hands together"}
-        print_json(result.as_dict() | unit | game.assumptions(strategy))
+        print_json(result.as_dict() | {"unit": UNIT} | game.assumptions(strategy))
         return
-    say(f"{game.heading(strategy)}\nUnit:     the initial stake of all hands together\n")
+    say(f"{game.heading(strategy)}\nUnit:     {UNIT}\n")
     print_table((), _figures(result), text_columns=(0, 2))
     say()
     _print_distribution(result)
@@ -94,7 +88,7 @@ def _figures(result: "Risk") -> list[tuple[str, str, str]]:
         row("Push", "push_rate", rate, rates),
         row("Loss", "loss_rate", rate, rates),
         ("Top award", _amount(result.top_award), "exact"),
-        ("  its odds", _odds(chance), "exact")
+        ("  its odds", odds_in_words(chance), "exact")
         if chance
         else ("  its odds", "not given", "there are too many ways to win it to count them"),
         ("Largest loss", _amount(-result.largest_loss), "exact"),
@@ -105,7 +99,10 @@ def _figures(result: "Risk") -> list[tuple[str, str, str]]:
 def _print_distribution(result: "Risk") -> None:
     sampling = result.sampling
     header = ["Net", "Probability", "Odds"]
-    rows = [[_amount(net), f"{each:.4e}", _odds(each)] for net, each in result.distribution.items()]
+    rows = [
+        [_amount(net), f"{each:.4e}", odds_in_words(each)]
+        for net, each in result.distribution.items()
+    ]
     if sampling:
         header.append(f"{sampling.confidence:.0%} interval")
         for row, (low, high) in zip(rows, sampling.distribution.values(), strict=True):
@@ -124,8 +121,3 @@ def _print_distribution(result: "Risk") -> None:
 
 def _amount(net: Fraction) -> str:
     return f"{float(net):+.10g}" if net else "0"
-
-
-def _odds(probability: float) -> str:
-    rounds = 1 / probability
-    return "1 in " + format(rounds, ",.2f" if rounds < 1e3 else ",.0f" if rounds < 1e12 else ".6e")

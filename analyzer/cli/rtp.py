@@ -8,6 +8,7 @@ import typer
 
 from analyzer.cli import options
 from analyzer.cli.output import print_json, print_table, say, show_progress
+from analyzer.game.describe import UNIT
 from analyzer.support.writing import as_ratio
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ def _as_json(analysis: "Analysis", fraction: Fraction | None) -> dict[str, objec
     return figures | {
         "by_up_card": {card: asdict(result) for card, result in analysis.by_up_card.items()},
         "method": "exact",
-        "unit": "the initial stake of all hands together",
+        "unit": UNIT,
     }
 
 

@@ -1,18 +1,14 @@
 """`bjswitch rules`."""
 
-import json
-from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Annotated
 
 import typer
 
 from analyzer.cli import options
 from analyzer.cli.output import print_json, say
-from analyzer.game.describe import rule_sentences
+from analyzer.game.describe import rule_file_text
 from analyzer.game.rule_files import PRESETS
-from analyzer.game.rule_values import plain
-from analyzer.game.rules import RULE_KEYS, Rules
+from analyzer.game.rules import Rules
 
 
 def rules(
@@ -35,17 +31,4 @@ def rules(
     if as_json:
         print_json(resolved.as_dict())
         return
-    say("\n".join(f"# {sentence}" for sentence in rule_sentences(resolved)))
-    say(f"# Presets: {', '.join(PRESETS)}.\n")
-    say("\n".join(_assignments({key: getattr(resolved, key) for key in RULE_KEYS})))
-    say("\n[super_match]\n" + "\n".join(_assignments(asdict(resolved.super_match))))
-    for reading in resolved.readings:
-        say(f"\n[[readings]]\n{_assignments({'question': reading.question})[0]}")
-        say(f"set = {{ {', '.join(_assignments(dict(reading.changes)))} }}")
-
-
-def _assignments(values: Mapping[str, object]) -> list[str]:
-    # JSON's strings, numbers and booleans are TOML's too.
-    return [
-        f"{key} = {json.dumps(plain(value), ensure_ascii=False)}" for key, value in values.items()
-    ]
+    say(f"# Presets: {', '.join(PRESETS)}.\n{rule_file_text(resolved).rstrip()}")

@@ -1,7 +1,5 @@
 """`bjswitch simulate`."""
 
-import re
-from decimal import Decimal
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,10 +7,9 @@ import typer
 
 from analyzer.cli import options
 from analyzer.cli.output import print_json, print_table, say, show_progress
+from analyzer.cli.values import parse_rounds, parse_share
 from analyzer.simulate.limits import cards_before_cut, check_run
-from analyzer.support.errors import InputError
-from analyzer.support.numbers import parse_number
-from analyzer.support.writing import check_outputs
+from analyzer.support.writing import check_outputs, spell_net
 
 if TYPE_CHECKING:
     from analyzer.simulate.results import Simulation
@@ -20,32 +17,12 @@ if TYPE_CHECKING:
 INTERRUPTED = 130
 USUAL_ROUNDS = "10,000,000"
 
-SeedOption = Annotated[
-    int | None, typer.Option("--seed", metavar="S", help="The same seed deals the same rounds.")
-]
-
-
-def parse_rounds(text: str) -> int:
-    grouped = re.fullmatch(r"[1-9][0-9]{0,2}([,._ '][0-9]{3})+", text.strip())
-    number = parse_number(re.sub("[^0-9]", "", text) if grouped else text.replace("_", ""))
-    if number is None or number != int(number):
-        raise InputError(f"--rounds {text} is not a count. Write it as 1000000 or 1e6.")
-    return int(number)
-
-
-def parse_share(text: str, option: str) -> float:
-    """A number, which may be written as a percentage."""
-    number = parse_number(text.strip().removesuffix("%"))
-    if number is None or abs(number) > Decimal("1e15"):
-        raise InputError(f"{option} {text} is not a usable number. Write it as 0.25 or 25%.")
-    return float(number / 100 if "%" in text else number)
-
 
 def simulate(
     rounds: Annotated[
         str, typer.Option("--rounds", metavar="N", help="How many rounds, such as 500000 or 1e9.")
     ] = USUAL_ROUNDS,
-    seed: SeedOption = 0,
+    seed: options.SeedOption = 0,
     penetration: Annotated[
         str | None,
         typer.Option(
@@ -130,7 +107,7 @@ def _figures(result: "Simulation") -> dict[str, object]:
         "variance": result.variance,
         "mean_wager": result.mean_wager,
         "switch_rate": result.switch_rate,
-        "histogram": {f"{float(net):.15g}": n for net, n in result.nets.histogram.items()},
+        "histogram": {spell_net(net): n for net, n in result.nets.histogram.items()},
         "method": "simulated",
         "seed": result.seed,
         "penetration": result.penetration,

@@ -10,7 +10,7 @@ import typer
 from analyzer.cli import options
 from analyzer.cli.output import json_text, print_json, print_table, say, show_progress
 from analyzer.game.cards import parse_ranks
-from analyzer.game.describe import rules_name
+from analyzer.game.describe import UNIT, rules_name
 from analyzer.game.rule_files import load_settings
 from analyzer.game.shoe import Shoe
 from analyzer.support.errors import FileError, InputError
@@ -124,7 +124,7 @@ def _assumptions(
         "base_rules": base,
         "strategy": strategy.describe(widest) if widest else "none",
         "method": "exact",
-        "unit": "the initial stake of all hands together",
+        "unit": UNIT,
     }
 
 

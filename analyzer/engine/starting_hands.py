@@ -51,6 +51,11 @@ def peeks(rules: Rules, *timings: str) -> NDArray[np.bool_]:
     return np.array([rules.peek_under(up) in timings for up in range(RANKS)])
 
 
+def surrenders_early(rules: Rules) -> NDArray[np.bool_]:
+    """[up]: whether a surrender escapes a dealer blackjack."""
+    return np.array([rules.surrender_against(up) == "early" for up in range(RANKS)])
+
+
 def drawing_actions(rules: Rules, sums: Sums) -> tuple[Weighted, Weighted]:
     """The nets [stand, hit or double; other; state; up], and the weight that they rest on."""
     live = sums.clear + sums.blackjack * peeks(rules, "never")
@@ -64,7 +69,7 @@ def value_starting_hands(rules: Rules, sums: Sums, play: HandPlay | None) -> Sta
     live, clear, blackjack = (
         each[:, :TWO_CARD_HANDS] for each in (every_live, sums.clear, sums.blackjack)
     )
-    early = np.array([rules.surrender_against(up) == "early" for up in range(RANKS)])
+    early = surrenders_early(rules)
     actions = np.zeros((len(Action), *live.shape), dtype=live.dtype)
     actions[: Action.SPLIT] = nets[:, :, :TWO_CARD_HANDS]
     actions[Action.SPLIT][:, hands.PAIRS] = split

@@ -15,7 +15,7 @@ from analyzer.export.pages import render_page
 from analyzer.game.describe import rule_sentences, rules_name
 from analyzer.game.rules import Rules
 from analyzer.game.shoe import Shoe
-from analyzer.support.writing import printable, write_text
+from analyzer.support.writing import write_text
 from analyzer.verify.audit.results import Audit, RunningReturn
 from analyzer.verify.audit.totals import TotalsAudit, audit_totals
 
@@ -64,7 +64,7 @@ def write_totals_report(audit: TotalsAudit, rules: Rules, shoe: Shoe, path: Path
 
 def _write(path: Path, rules: Rules, shoe: Shoe, **values: object) -> None:
     game = {"game": f"{rules_name(rules)}; {shoe}", "sentences": rule_sentences(rules, shoe)}
-    write_text(path, render_page("audit.html", printable=printable, **game, **values))
+    write_text(path, render_page("audit.html", **game, **values))
 
 
 def _running_plot(running: RunningReturn, ev: float) -> str:

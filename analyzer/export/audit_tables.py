@@ -3,22 +3,14 @@
 from collections.abc import Iterable
 from decimal import Decimal
 from itertools import islice
-from typing import NamedTuple
 
+from analyzer.export.document import Table
 from analyzer.verify.audit.findings import Finding
 from analyzer.verify.audit.frequencies import Frequency
 from analyzer.verify.audit.results import Audit, ReturnSplit
 from analyzer.verify.audit.totals import SIMULATED_ROUNDS, TotalsAudit
 
 _LONGEST_ID = 60
-
-
-class Table(NamedTuple):
-    title: str
-    header: tuple[str, ...]
-    rows: list[tuple[str, ...]]
-    text_columns: tuple[int, ...] = (0,)
-    note: str = ""
 
 
 def headline(audit: Audit) -> str:

@@ -15,7 +15,7 @@ INK, HEADING_COLOUR, LINE_COLOUR = "#1A1A1A", "#E6E6E6", "#9A9A9A"
 
 _COLOURS = {"H": "#FFFFFF", "S": "#F0E442", "D": "#56B4E9", "P": "#2DB891", "R": "#E3A9C9"}
 """Okabe and Ito's colour-blind palette, the darker ones lightened to carry black letters."""
-_MEANINGS = {
+MEANINGS = {
     "H": "Hit",
     "S": "Stand",
     "Dh": "Double if allowed, else hit",
@@ -80,7 +80,7 @@ def _chart_sheet(tables: StrategyTables) -> Sheet:
         title=f"{'Blackjack Switch' if switching else 'Blackjack'}: basic strategy",
         game=_game(tables),
         sections=_sections({row: map(cell, codes) for row, codes in rows.items()}),
-        legend={cell(code): meaning for code, meaning in _MEANINGS.items() if code in used},
+        legend={cell(code): meaning for code, meaning in MEANINGS.items() if code in used},
         result=f"Exact return {percent(tables.ev)} of the initial stake"
         + ", with the best switch" * switching,
         notes=(
@@ -104,7 +104,10 @@ def points(ev: float, places: int = 4) -> str:
 
 
 def _points_sheet(tables: StrategyTables, aid: SwitchAid) -> Sheet:
-    unit = f"Each hand scores 0 to {MOST_POINTS} points against the dealer's up card."
+    unit = (
+        f"Each hand scores 0 to {MOST_POINTS} points against the dealer's up card. The points "
+        "only decide the switch, and do not rank the hands."
+    )
     return _switch_sheet(tables, aid, "switch-points", "switch card", unit)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, astuple, fields
 
 from analyzer.export.chart_sheets import UP_NAMES, Sheet, points, sheets_of
+from analyzer.game.describe import UNIT, game_as_json
 from analyzer.game.strategy import Strategy
 from analyzer.strategy.composition import ANY_HAND, Deviation
 from analyzer.strategy.tables import StrategyTables
@@ -58,10 +59,9 @@ def summary(tables: StrategyTables) -> dict[str, object]:
         "optimal_ev": tables.optimal_ev,
         "cost": tables.cost,
         "method": "exact",
-        "unit": "the initial stake of all hands together",
+        "unit": UNIT,
         "strategy": Strategy(tables.chart).describe(tables.rules),
-        "rules": tables.rules.as_dict(),
-        "shoe": "infinite" if tables.shoe.infinite else list(tables.shoe.counts),
+        **game_as_json(tables.rules, tables.shoe),
         "chart": grids["strategy"],
         **{
             name.replace("-", "_"): {

@@ -5,25 +5,25 @@ from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles import Alignment, Border, PatternFill, Side
 
 from analyzer.export.chart_sheets import HEADING_COLOUR, LINE_COLOUR, UP_NAMES, Cell, Sheet
 from analyzer.export.chart_text import EXCEPTION_FIELDS
-from analyzer.export.workbook import new_workbook, put, write_workbook
+from analyzer.export.workbook import BOLD, TITLE, add_text, new_workbook, put, write_workbook
 from analyzer.strategy.composition import Deviation
 
-_BOLD = Font(name="Calibri", size=11, bold=True)
 _BOX = Border(*[Side(style="thin", color=LINE_COLOUR[1:])] * 4)
 _COLUMNS = "ABCDEFGHIJK"
-_LETTERS_A_LINE = 78
 
 
 def write_sheet_workbook(path: Path, sheet: Sheet, exceptions: Sequence[Deviation] = ()) -> None:
     workbook = new_workbook()
     page = workbook.create_sheet(sheet.name)
-    put(page, 1, 1, sheet.title, font=Font(name="Calibri", size=14, bold=True))
+    for column in _COLUMNS:
+        page.column_dimensions[column].width = 12 if column == "A" else 6.5
+    put(page, 1, 1, sheet.title, font=TITLE)
     for text in (sheet.game, sheet.result):
-        _add_text(page, text)
+        add_text(page, text, len(_COLUMNS))
     for heading, rows in sheet.sections.items():
         _add_cells(page, [Cell(text, HEADING_COLOUR) for text in (heading, *UP_NAMES)])
         for row, cells in rows.items():
@@ -32,9 +32,7 @@ def write_sheet_workbook(path: Path, sheet: Sheet, exceptions: Sequence[Deviatio
         _add_cells(page, [cell], gap=cell == next(iter(sheet.legend)))
         put(page, page.max_row, 2, meaning)
     for text in (*sheet.notes, sheet.rules):
-        _add_text(page, text)
-    for column in _COLUMNS:
-        page.column_dimensions[column].width = 12 if column == "A" else 6.5
+        add_text(page, text, len(_COLUMNS))
     page.sheet_view.showGridLines = False
     page.sheet_properties.pageSetUpPr.fitToPage = True
     if exceptions:
@@ -44,22 +42,14 @@ def write_sheet_workbook(path: Path, sheet: Sheet, exceptions: Sequence[Deviatio
 
 def _add_cells(page: Any, cells: Sequence[Cell], *, gap: bool = False) -> None:
     line = page.max_row + 1 + gap
-    style = {"font": _BOLD, "border": _BOX, "alignment": Alignment(horizontal="center")}
+    style = {"font": BOLD, "border": _BOX, "alignment": Alignment(horizontal="center")}
     for column, (value, colour) in enumerate(cells, start=1):
         put(page, line, column, value, fill=PatternFill("solid", fgColor=colour[1:]), **style)
 
 
-def _add_text(page: Any, text: str) -> None:
-    line = page.max_row + 1
-    put(page, line, 1, text, alignment=Alignment(wrap_text=True, vertical="top"))
-    page.merge_cells(f"A{line}:{_COLUMNS[-1]}{line}")
-    # Spreadsheets do not fit a row to its merged cells.
-    page.row_dimensions[line].height = 15 * (1 + len(text) // _LETTERS_A_LINE) + 3
-
-
 def _add_exceptions(page: Any, exceptions: Sequence[Deviation]) -> None:
     for column, name in enumerate(EXCEPTION_FIELDS):
-        put(page, 1, column + 1, name, font=_BOLD)
+        put(page, 1, column + 1, name, font=BOLD)
         page.column_dimensions[_COLUMNS[column]].width = 14
     for exception in exceptions:
         page.append(astuple(exception))

@@ -27,7 +27,7 @@ def new_figure(width: float = 7.5, height: float = 4.0) -> Figure:
 def figure_bytes(figure: Figure, kind: str) -> bytes:
     """The figure as "png", "svg" or "pdf"."""
     buffer = io.BytesIO()
-    with matplotlib.rc_context({"svg.hashsalt": "bjswitch"}):
+    with matplotlib.rc_context({"svg.hashsalt": "bjswitch", "svg.fonttype": "none"}):
         figure.savefig(buffer, format=kind, dpi=150, metadata=_UNDATED[kind])
     return buffer.getvalue()
 

@@ -2,6 +2,7 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from analyzer.support.writing import printable
 from analyzer.version import __version__
 
 _TEMPLATES = Environment(
@@ -12,6 +13,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     keep_trailing_newline=True,
 )
+_TEMPLATES.filters["printable"] = printable
 
 
 def render_page(template: str, **values: object) -> str:

@@ -34,7 +34,10 @@ def paragraph(text: str, size: float = 9, *, bold: bool = False, **style: object
     """Plain text, never markup. `style` takes the attributes of reportlab's ParagraphStyle."""
     register_fonts()
     font = {"fontName": BOLD_FONT if bold else FONT, "fontSize": size, "leading": 1.3 * size}
-    return Paragraph(escape(printable(text)), ParagraphStyle("text", **font | style))
+    # A character that the font lacks would print as an empty box.
+    known = pdfmetrics.getFont(font["fontName"]).face.charToGlyph
+    shown = "".join(each if ord(each) in known else ascii(each)[1:-1] for each in printable(text))
+    return Paragraph(escape(shown), ParagraphStyle("text", **font | style))
 
 
 def write_pdf(path: Path, title: str, flowables: Sequence[Any]) -> None:

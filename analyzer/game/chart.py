@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from analyzer.game import hands
 from analyzer.game.cards import RANK_NAMES, RANKS, UP_CARDS
@@ -72,9 +73,7 @@ class Chart:
         standing = [[CODES["S"]] * RANKS]
         wanted, fallback = np.array(written + standing, dtype=np.int8).transpose(2, 0, 1)
 
-        rows = TOTAL_ROW[: hands.TWO_CARD_HANDS].copy()
-        if rules.split_hands > 1:
-            rows[hands.PAIRS] = [CHART_ROWS.index(f"pair {name}") for name in RANK_NAMES]
+        rows = first_rows(rules)
         legal = np.take_along_axis(hands.legal_first_actions(rules), wanted[rows][None], axis=0)[0]
         first = np.where(legal, wanted[rows], fallback[rows])
 
@@ -100,6 +99,14 @@ class SwitchTable:
         from analyzer.game.chart_files import read_switch_entries
 
         return cls(read_switch_entries(Path(path), SWITCH_ROWS))
+
+
+def first_rows(rules: Rules) -> NDArray[np.int64]:
+    """[two-card hand]: the row that its first decision reads. Blackjack's is past the end."""
+    rows = TOTAL_ROW[: hands.TWO_CARD_HANDS].copy()
+    if rules.split_hands > 1:
+        rows[hands.PAIRS] = [CHART_ROWS.index(f"pair {name}") for name in RANK_NAMES]
+    return rows
 
 
 def total_row(hand: int) -> str:

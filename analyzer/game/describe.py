@@ -1,12 +1,17 @@
 """The rules in words."""
 
-from collections.abc import Collection
+import json
+from collections.abc import Collection, Mapping
+from dataclasses import asdict
 from functools import cache
 
 from analyzer.game import rule_values
 from analyzer.game.rule_files import PRESETS
 from analyzer.game.rules import RULE_KEYS, Rules
 from analyzer.game.shoe import Shoe
+
+UNIT = "the initial stake of all hands together"
+"""What every figure for a whole round is over."""
 
 _PEEKS = {
     "before-switch": "checks for blackjack before the switch",
@@ -42,6 +47,21 @@ def rules_name(rules: Rules, ignoring: Collection[str] = ()) -> str:
     return f"{preset} with {', '.join(changes)}" if changes else preset
 
 
+def game_as_json(rules: Rules, shoe: Shoe) -> dict[str, object]:
+    return {"rules": rules.as_dict(), "shoe": "infinite" if shoe.infinite else list(shoe.counts)}
+
+
+def rule_file_text(rules: Rules) -> str:
+    """A TOML file that loads as these rules, tables and all."""
+    lines = [f"# {sentence}" for sentence in rule_sentences(rules)]
+    lines += ["", *_assignments({key: getattr(rules, key) for key in RULE_KEYS})]
+    lines += ["", "[super_match]", *_assignments(asdict(rules.super_match))]
+    for reading in rules.readings:
+        lines += ["", "[[readings]]", *_assignments({"question": reading.question})]
+        lines.append(f"set = {{ {', '.join(_assignments(dict(reading.changes)))} }}")
+    return "\n".join([*lines, ""])
+
+
 def rule_sentences(rules: Rules, shoe: Shoe | None = None) -> list[str]:
     """Every rule that bears on this game, a topic a sentence or two."""
     return [
@@ -60,6 +80,15 @@ def rule_sentences(rules: Rules, shoe: Shoe | None = None) -> list[str]:
         _insurance(rules),
         _stakes(rules),
     ]
+
+
+def _assignments(values: Mapping[str, object]) -> list[str]:
+    def written(value: object) -> str:
+        # JSON's strings, numbers and booleans are TOML's too, and so are its escapes.
+        text = json.dumps(rule_values.plain(value), ensure_ascii=False)
+        return "".join(each if each.isprintable() else f"\\U{ord(each):08X}" for each in text)
+
+    return [f"{key} = {written(value)}" for key, value in values.items()]
 
 
 @cache

@@ -1,6 +1,7 @@
 """The rules of a game, as an immutable, validated value."""
 
 import dataclasses
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -100,8 +101,16 @@ class Rules:
 
     @classmethod
     def load(cls, source: str | PathLike[str] = "online", /, **changes: object) -> Self:
-        """A preset by name, or a TOML file, with any rule keys changed."""
+        """A preset by name, or a TOML file, with any rule keys changed.
+
+        A key such as "super_match.pair" changes the side bet's pay table.
+        """
         settings = load_settings(source).values
+        pays = {
+            key.partition(".")[2]: changes.pop(key)
+            for key in list(changes)
+            if re.match(r"\s*super[_-]match\.", key, re.IGNORECASE)
+        }
         try:
             tables: dict[str, Any] = {
                 "super_match": _super_match(settings.pop("super_match", {})),
@@ -110,6 +119,9 @@ class Rules:
             stated = read_settings(settings)
         except RulesError as error:
             raise RulesError(f"{source}: {error}") from None
+        tables["super_match"] = dataclasses.replace(
+            tables["super_match"], **read_settings(pays, SuperMatch)
+        )
         return cls(**tables | stated | read_settings(changes))
 
     def replace(self, /, **changes: object) -> Self:

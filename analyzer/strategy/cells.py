@@ -11,10 +11,9 @@ from analyzer.engine.evaluator import Choices, Evaluator, Solution
 from analyzer.engine.weights import Weighted
 from analyzer.game import hands
 from analyzer.game.cards import RANK_NAMES, RANKS, UP_CARDS
-from analyzer.game.chart import CHART_ROWS, CODES, PAIR_ROWS, TOTAL_ROW, Chart
+from analyzer.game.chart import CHART_ROWS, CODES, PAIR_ROWS, TOTAL_ROW, Chart, first_rows
 from analyzer.game.hands import TWO_CARD_HANDS, Action
 from analyzer.game.playbook import HandPlay
-from analyzer.game.rules import Rules
 from analyzer.game.strategy import Strategy
 from analyzer.strategy.holdings import averages, comparable_actions, starting_orders
 from analyzer.support.parallel import Progress, no_progress
@@ -39,14 +38,6 @@ class WrongCell:
     better: str
     cost: float
     """What the ev gains if this cell alone is corrected."""
-
-
-def first_rows(rules: Rules) -> NDArray[np.int64]:
-    """[two-card hand]: the row that its first decision reads. Blackjack's is past the end."""
-    rows = TOTAL_ROW[:TWO_CARD_HANDS].copy()
-    if rules.split_hands > 1:
-        rows[hands.PAIRS] = [CHART_ROWS.index(f"pair {name}") for name in RANK_NAMES]
-    return rows
 
 
 def rough_scores(evaluator: Evaluator) -> Table:

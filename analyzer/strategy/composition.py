@@ -9,11 +9,10 @@ from analyzer.engine.evaluator import Evaluator
 from analyzer.engine.weights import Weighted
 from analyzer.game import hands
 from analyzer.game.cards import ACE, RANK_NAMES
-from analyzer.game.chart import CHART_ROWS, TOTAL_ROW, Chart
+from analyzer.game.chart import CHART_ROWS, TOTAL_ROW, Chart, first_rows
 from analyzer.game.hands import TWO_CARD_HANDS, Action
 from analyzer.game.playbook import UNSPLIT
 from analyzer.game.strategy import Strategy
-from analyzer.strategy.cells import first_rows
 from analyzer.strategy.holdings import comparable_actions, hits_by_up, unsplit_orders
 
 LEAST_WORTH = 1e-10

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from analyzer.engine.deals import seatings
 from analyzer.engine.evaluator import Evaluator, Solution
+from analyzer.engine.starting_hands import surrenders_early
 from analyzer.engine.weights import Weighted, conditional
 from analyzer.game import hands
 from analyzer.game.cards import RANKS
@@ -53,9 +54,8 @@ def comparable_actions(solution: Solution) -> Weighted:
     Early surrender also saves half a bet in the rounds that a later peek would have ended.
     """
     table = solution.hands
-    early = np.array([solution.rules.surrender_against(up) == "early" for up in range(RANKS)])
     actions = table.actions.copy()
-    actions[Action.SURRENDER] += early * (table.known - table.live) / 2
+    actions[Action.SURRENDER] += surrenders_early(solution.rules) * (table.known - table.live) / 2
     return actions
 
 

@@ -64,6 +64,11 @@ def as_ratio(value: Fraction) -> str:
     return f"{value.numerator}/{value.denominator}"
 
 
+def spell_net(net: Fraction) -> str:
+    """As a key in JSON: "-1.5", "0"."""
+    return f"{float(net):.15g}"
+
+
 def printable(text: str) -> str:
     """`text` with control characters spelt out, so that they cannot drive a terminal."""
     if text.isprintable():

@@ -12,6 +12,7 @@ from analyzer.engine.evaluator import Evaluator
 from analyzer.game.playbook import Playbook
 from analyzer.game.strategy import OPTIMAL, Strategy
 from analyzer.support.parallel import Progress, no_progress
+from analyzer.support.writing import spell_net
 from analyzer.verify.risk_limits import DEFAULT_ROUNDS, DEFAULT_TOLERANCE, check_risk_options
 
 CONFIDENCE = 0.95
@@ -137,11 +138,6 @@ def assess_risk(
         largest_wager=risk.largest_wager(evaluator, strategy),
         sampling=spread.sampling,
     )
-
-
-def spell_net(net: Fraction) -> str:
-    """As a key in JSON: "-1.5", "0"."""
-    return f"{float(net):.15g}"
 
 
 def _simulated(

@@ -88,7 +88,7 @@ def test_many_random_games(game, seed):
         ({}, Shoe((0, 0, 0, 5, 0, 3, 3, 0, 0, 8))),
         ({"surrender": "late"}, Shoe((1, 0, 0, 0, 0, 0, 0, 2, 0, 4), infinite=True)),
         ({"switch": "none", "split_hands": 4}, Shoe((2, 0, 0, 0, 2, 0, 0, 6, 0, 9))),
-        ({"split_hands": 4, "resplit_aces": True}, Shoe((7, 0, 0, 0, 0, 0, 0, 0, 0, 26))),
+        ({"split_hands": 4, "resplit_aces": True}, Shoe((6, 0, 0, 0, 0, 0, 0, 0, 0, 26))),
         ({}, Shoe((0, 0, 0, 0, 0, 0, 0, 0, 0, 14))),
     ],
 )

@@ -8,9 +8,10 @@ from analyzer.game.shoe import Shoe
 from analyzer.game.strategy import Strategy
 from analyzer.verify.comparison.checks import share_check
 from analyzer.verify.comparison.evidence import Evidence
-from analyzer.verify.comparison.suspects import RULE_CHANGES, suspects
+from analyzer.verify.comparison.suspects import suspects
 from analyzer.verify.comparison.verdict import POWER, Judge
 from analyzer.verify.comparison.weighing import p_limits
+from analyzer.verify.rule_changes import RULE_CHANGES
 from tests.cases import VALUES
 from tests.simulation.games import SMALL, judge_of
 

@@ -10,11 +10,6 @@ FALSE_ALARM_RATE = 0.001
 MOST_ROUNDS = 10**15
 
 
-def check_false_alarm_rate(rate: float) -> None:
-    if not 1e-12 <= rate <= 0.5:
-        raise InputError(f"The false-alarm rate is {rate:g}. Give 1e-12 to 0.5, such as 0.001.")
-
-
 @dataclass(frozen=True)
 class Totals:
     """What live monitoring knows, and what it allows for."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from analyzer.engine.deals import insurance_net, seatings
 from analyzer.engine.evaluator import Evaluator
-from analyzer.engine.starting_hands import peeks
+from analyzer.engine.starting_hands import peeks, surrenders_early
 from analyzer.engine.weights import conditional
 from analyzer.game import hands
 from analyzer.game.cards import ACE, RANKS
@@ -62,8 +62,7 @@ class Pricer:
         self._table, self._deals = solution.hands, solution.deals
         self._every = evaluator.every_hand()
         self._peeked = peeks(rules, "before-switch", "after-switch")
-        early = np.array([rules.surrender_against(up) == "early" for up in range(RANKS)])
-        self._early = early & self._peeked
+        self._early = surrenders_early(rules) & self._peeked
         """[up]: whether surrender is decided before a peek, apart from the other actions."""
         self._legal_first = hands.legal_first_actions(rules)
         self._legal_first[Action.SURRENDER, :, self._early] = False

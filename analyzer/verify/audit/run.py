@@ -17,7 +17,7 @@ from analyzer.verify.audit.checking import Books, Checked, RowChecker, Rows, col
 from analyzer.verify.audit.findings import Findings
 from analyzer.verify.audit.frequencies import DEALER_COUNTS, DealtCards, dealer_frequencies
 from analyzer.verify.audit.judging import Judge
-from analyzer.verify.audit.limits import FALSE_ALARM_RATE, check_false_alarm_rate
+from analyzer.verify.audit.limits import FALSE_ALARM_RATE
 from analyzer.verify.audit.log import CourtsAreNumbered
 from analyzer.verify.audit.luck import Luck
 from analyzer.verify.audit.mistakes import Mistakes
@@ -45,7 +45,6 @@ def audit_log(
     progress: Progress = no_progress,
 ) -> Audit:
     """Audit the rows of `log.open_log` under the pricer's rules and shoe."""
-    check_false_alarm_rate(false_alarm_rate)
     style = NumberStyle(decimal_mark) if decimal_mark else log.number_style("stake", "returned")
 
     def attempt(numbered_courts: bool) -> Audit:

@@ -10,7 +10,7 @@ from analyzer.engine.evaluator import Evaluator
 from analyzer.simulate.run import simulate
 from analyzer.support.parallel import Progress, no_progress
 from analyzer.verify.audit.findings import Finding
-from analyzer.verify.audit.limits import FALSE_ALARM_RATE, Totals, check_false_alarm_rate
+from analyzer.verify.audit.limits import FALSE_ALARM_RATE, Totals
 
 SIMULATED_ROUNDS = 10_000_000
 
@@ -88,7 +88,6 @@ def audit_totals(
     totals: Totals, volatility: Volatility, false_alarm_rate: float = FALSE_ALARM_RATE
 ) -> TotalsAudit:
     """Nobody expects more than optimal play does, but poor play can explain any shortfall."""
-    check_false_alarm_rate(false_alarm_rate)
     observed = float(totals.returned / totals.turnover)
     expected, band = volatility.rtp_total_wager, volatility.band(totals, false_alarm_rate)
     low, high = max(expected - band - (totals.player_error or 0), 0.0), expected + band

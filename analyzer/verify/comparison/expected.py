@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from analyzer.engine.deals import seatings
 from analyzer.engine.evaluator import Solution
-from analyzer.game.cards import RANK_NAMES, RANKS, UP_CARDS
+from analyzer.engine.starting_hands import surrenders_early
+from analyzer.game.cards import RANK_NAMES, UP_CARDS
 from analyzer.game.hands import BLACKJACK, Action
 from analyzer.simulate.rounds import OPENINGS
 
@@ -54,7 +55,7 @@ def exact_openings(solution: Solution) -> list[dict[str, Opening]]:
     dealt_blackjack = (dealt.hand == BLACKJACK)[..., None]
     moved_blackjack = (moved.hand == BLACKJACK)[..., None] & (rules.switched_blackjack != "21")
     blackjack = np.where(switches, moved_blackjack, dealt_blackjack)
-    early = np.array([rules.surrender_against(up) == "early" for up in range(RANKS)])
+    early = surrenders_early(rules)
     acting = np.where(early & (action == Action.SURRENDER), known, live) * ~blackjack
     # A hand that a peek ends after the switch loses its bet before it can act.
     net = np.where(switches, moved.each(table.moved), dealt.each(table.kept)) + known - acting
