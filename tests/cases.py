@@ -3,8 +3,12 @@
 import json
 from pathlib import Path
 
+import numpy as np
 from hypothesis import strategies as st
 
+from analyzer.engine.evaluator import Choices
+from analyzer.game import hands
+from analyzer.game.playbook import HandPlay
 from analyzer.game.rules import Rules
 from analyzer.game.shoe import Shoe, most_pips_needed
 from analyzer.support.errors import ContradictoryRulesError
@@ -59,3 +63,18 @@ def small_games(draw, most_ranks=4, **fixed):
     while Shoe(counts).pips <= most_pips_needed(rules):
         counts[max(ranks)] += 1
     return rules, Shoe(counts)
+
+
+def random_choices(evaluator, seed):
+    """Legal but senseless play, which splits, doubles and surrenders far more than good play."""
+    rng, rules = np.random.default_rng(seed), evaluator.rules
+    book = evaluator.solve().playbook
+
+    def any_of(legal, shape):
+        return (rng.random((len(legal), *shape)) * legal[:, None]).argmax(axis=0).astype(np.int8)
+
+    first = any_of(hands.legal_first_actions(rules), book.hands.first.shape)
+    after_split = any_of(hands.legal_split_actions(rules)[..., None], book.hands.after_split.shape)
+    hits = rng.integers(1024, size=book.hands.hits.shape, dtype=np.uint16) * (hands.TOTAL < 21)
+    switches = (rng.random(book.switch.shape) < 0.5) & (rules.switch != "none")
+    return Choices(HandPlay(first, after_split, hits), switches)

@@ -9,12 +9,15 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def main():
-    from tests.benchmark import engine, processes
+    from tests.benchmark import audit, engine, processes, simulation
 
     parts = {
         "engine": lambda: engine.run(options.peer),
         "startup": processes.run_startup,
         "sweep": processes.run_sweep,
+        "simulation": lambda: simulation.run(options.hhoppe),
+        "documents": processes.run_documents,
+        "audit": audit.run,
     }
     parser = argparse.ArgumentParser(prog="python -m tests.benchmark")
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; all by default")

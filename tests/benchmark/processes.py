@@ -11,16 +11,29 @@ from analyzer.cli.output import print_table
 from tests.benchmark.engine import new_shoes
 
 # A child's peak memory starts at its parent's, so a small process stands between us and it.
+# The kernel knows the largest process's peak; the sum over several has to be sampled.
 _MEASURE = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-print(status, time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+import resource, subprocess, sys, threading, time, psutil
+start, sums = time.perf_counter(), [0]
+command = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+child = psutil.Process(command.pid)
+def sample():
+    while True:
+        try:
+            sums.append(sum(each.memory_info().rss for each in (child, *child.children(True))))
+        except psutil.Error:
+            pass
+        time.sleep(0.5)
+threading.Thread(target=sample, daemon=True).start()
+status = command.wait()
+seconds = time.perf_counter() - start
+largest = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(status, seconds, max(*sums, largest * (1 if sys.platform == "darwin" else 1024)))
 """
 
 
 def measure(*arguments, status=0, **environment):
-    """The seconds and the peak megabytes of one bjswitch command."""
+    """The seconds and the peak megabytes of one bjswitch command, with all its processes."""
     command = [sys.executable, "-m", "analyzer", *map(str, arguments)]
     shown = subprocess.check_output(
         [sys.executable, "-c", _MEASURE, *command], env=os.environ | environment
@@ -28,7 +41,7 @@ def measure(*arguments, status=0, **environment):
     ended, seconds, peak = map(float, shown.split())
     if ended != status:
         raise SystemExit(f"{' '.join(command)} ended with status {ended:.0f}.")
-    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
+    return seconds, peak / 2**20
 
 
 def run_startup():
@@ -43,10 +56,21 @@ def run_startup():
     ):
         _, *runs = (measure(*command.split()) for _ in range(4))
         results[command] = map(median, zip(*runs, strict=True))
+    _print("Whole process", results)
+
+
+def run_documents():
+    with tempfile.TemporaryDirectory() as folder:
+        commands = {"chart --out": [folder], "risk": [], "report --out": [folder]}
+        results = {name: measure(*name.split(), *more) for name, more in commands.items()}
+    _print("Whole process, online", results)
+
+
+def _print(title, results):
     rows = [
         [name, f"{seconds:.2f} s", f"{peak:.0f} MB"] for name, (seconds, peak) in results.items()
     ]
-    print_table(["Whole process", "Time", "Peak memory"], rows)
+    print_table([title, "Time", "Peak memory"], rows)
 
 
 def run_sweep():

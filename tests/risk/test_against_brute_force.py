@@ -1,39 +1,21 @@
 """The engine and the risk figures against every round dealt card by card."""
 
-import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analyzer.engine import risk
-from analyzer.engine.evaluator import Choices, Evaluator
-from analyzer.game import hands
+from analyzer.engine.evaluator import Evaluator
 from analyzer.game.chart import Chart
-from analyzer.game.playbook import HandPlay
 from analyzer.game.rules import Rules
 from analyzer.game.shoe import Shoe
 from analyzer.game.strategy import OPTIMAL, Strategy
-from tests.cases import REFERENCE, VALUES, game_of, small_games
+from tests.cases import REFERENCE, VALUES, game_of, random_choices, small_games
 from tests.risk.brute_force import every_round, mean
 
 
 def exactly(expected):
     return pytest.approx(expected, rel=1e-11, abs=0)
-
-
-def random_choices(evaluator, seed):
-    """Legal but senseless play, which splits, doubles and surrenders far more than good play."""
-    rng, rules = np.random.default_rng(seed), evaluator.rules
-    book = evaluator.solve().playbook
-
-    def any_of(legal, shape):
-        return (rng.random((len(legal), *shape)) * legal[:, None]).argmax(axis=0).astype(np.int8)
-
-    first = any_of(hands.legal_first_actions(rules), book.hands.first.shape)
-    after_split = any_of(hands.legal_split_actions(rules)[..., None], book.hands.after_split.shape)
-    hits = rng.integers(1024, size=book.hands.hits.shape, dtype=np.uint16) * (hands.TOTAL < 21)
-    switches = (rng.random(book.switch.shape) < 0.5) & (rules.switch != "none")
-    return Choices(HandPlay(first, after_split, hits), switches)
 
 
 def check(evaluator, strategy):

@@ -30,6 +30,12 @@ class Endings(NamedTuple):
     """From the likeliest to the rarest."""
     scores: Scores
 
+    def likeliest(self, count: int | None) -> "Endings":
+        """Its first entries, with only their own profiles: unused ones multiply in each join."""
+        entries = self.entries[:count].copy()
+        used, entries["profile"] = np.unique(entries["profile"], return_inverse=True)
+        return Endings(entries, tuple(self.scores[at] for at in used) or (NO_FLOOR,))
+
 
 NO_HAND = Endings(np.array([(0, 1.0, 1.0, 0, 0)], dtype=ENTRY), (ZERO,))
 

@@ -157,7 +157,7 @@ class _Search:
             if len(first.entries) * len(second.entries) > _MOST_MERGED:
                 raise _TooManyError
             both = joined(first, second, case.deal, floor=tuple(floor - to_come * each))
-            return Endings(both.entries[:width], both.scores)
+            return both.likeliest(width)
 
         free = self.play.endings(case, seat, measure)
         if not seat.splits:
