@@ -10,7 +10,9 @@ from typing import NamedTuple, TypeVar
 from analyzer.game import row_labels
 from analyzer.game.cards import RANK_NAMES, RANKS
 from analyzer.support.errors import FileError
-from analyzer.support.reading import Row, parse_number, read_rows
+from analyzer.support.numbers import parse_number
+from analyzer.support.opening import Row
+from analyzer.support.reading import read_rows
 
 Value = TypeVar("Value")
 

@@ -3,6 +3,7 @@
 import re
 
 from analyzer.game.cards import ACE, RANK_NAMES, TEN
+from analyzer.support.numbers import as_label
 
 _HEADING = re.compile(
     r"(?:player'?s? |your )?(hard|soft|pair|split)(?:s|ting)?"
@@ -65,7 +66,7 @@ def rows_of(label: str, section: str) -> list[str]:
 
 def _plain(text: str) -> str:
     text = " ".join(re.sub("[–—−]", "-", text).replace("’", "'").lower().split())
-    return re.sub(r"^(\d+)\.0+$", r"\1", text.strip("'*() "))
+    return as_label(text.strip("'*() "))
 
 
 def _date(text: str) -> tuple[int, int] | None:

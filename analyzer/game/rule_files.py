@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from analyzer.support.errors import RulesError, suggestion
-from analyzer.support.reading import open_text
+from analyzer.support.opening import open_text
 
 PRESETS = ("online", "las-vegas", "european", "classic")
 _PRESET_FOLDER = Path(__file__).with_name("presets")

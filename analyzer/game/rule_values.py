@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral
 
-from analyzer.support.reading import parse_number
+from analyzer.support.numbers import parse_number
 
 Reader = Callable[[object], object]
 

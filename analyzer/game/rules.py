@@ -1,6 +1,7 @@
 """The rules of a game, as an immutable, validated value."""
 
 import dataclasses
+import logging
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -106,6 +107,8 @@ class Rules:
         A key such as "super_match.pair" changes the side bet's pay table.
         """
         settings = load_settings(source).values
+        if not settings:
+            logging.getLogger("analyzer").info("%s sets no rule, so the game is online.", source)
         pays = {
             key.partition(".")[2]: changes.pop(key)
             for key in list(changes)

@@ -32,6 +32,12 @@ def parse_number(text: str) -> Decimal | None:
     return Decimal(plain) if _PLAIN.fullmatch(plain) else None
 
 
+def as_label(text: str) -> str:
+    """A heading such as 2, which a spreadsheet or a data frame may have saved as 2.0 or 2E+00."""
+    number = parse_number(text) if re.search(r"[.,]0+$|\d[eE]", text) else None
+    return str(int(number)) if number is not None and number in range(100) else text
+
+
 class NumberStyle(NamedTuple):
     """How a column writes numbers. Only the likes of 1,234 and 1.234 depend on it."""
 

@@ -11,10 +11,7 @@ from typing import Literal, NamedTuple
 from analyzer.support import typed_files
 from analyzer.support.delimited import choose_delimiter, delimited_rows
 from analyzer.support.errors import FileError
-from analyzer.support.numbers import parse_number
 from analyzer.support.opening import SAMPLE_BYTES, Row, ShareRead, open_bytes, open_text
-
-__all__ = ["Row", "Source", "open_text", "parse_number", "read_rows"]
 
 _JSON_LINE = re.compile(r'^\s*\{\s*"', re.MULTILINE)
 _OLD_OR_LOCKED_WORKBOOK = b"\xd0\xcf\x11\xe0"

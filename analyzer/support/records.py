@@ -18,6 +18,7 @@ from analyzer.support.typed_files import sheet_names
 
 _MOST_TITLE_ROWS = 100
 _UNIT = re.compile(r"\(\D*\)|\[\D*\]")
+_UNIT_OR_RULE = re.compile(f"{_UNIT.pattern}|[-–=]+")
 
 
 class _Header(NamedTuple):
@@ -92,7 +93,7 @@ class Records:
         return self.rows()
 
     def rows(self, progress: ShareRead | None = None) -> Iterator[Row]:
-        """Every row under the header, bar repeats of it and a row of units."""
+        """Every row under the header, bar repeats of it and a row of units or dashes."""
         names, width = self.header.cells, len(self.header.cells)
         # An absent column reads the empty cell that is added to each row.
         pick = itemgetter(*(self.places.get(name, -1) for name in self.wanted), -1)
@@ -102,7 +103,7 @@ class Records:
                 continue
             if first:
                 first = False
-                if not problem and all(map(_UNIT.fullmatch, filter(None, cells))):
+                if not problem and all(map(_UNIT_OR_RULE.fullmatch, filter(None, cells))):
                     continue
             if len(cells) != width:
                 if any(cells[width:]) and self.source.kind == "delimited":

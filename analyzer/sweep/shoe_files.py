@@ -7,7 +7,8 @@ from typing import NamedTuple
 from analyzer.game.cards import FACE_NAMES, RANKS, TEN
 from analyzer.game.shoe import Shoe
 from analyzer.support.errors import FileError, ShoeError
-from analyzer.support.reading import parse_number, read_rows
+from analyzer.support.numbers import as_label, parse_number
+from analyzer.support.reading import read_rows
 from analyzer.sweep.grid import NamedShoe
 
 _WORDS = "ace two three four five six seven eight nine ten jack queen king"
@@ -54,7 +55,7 @@ def read_shoes(path: Path) -> list[NamedShoe]:
 
 
 def _header(cells: list[str]) -> _Columns | None:
-    names = [re.sub("'?s$", "", cell.lower()) for cell in cells]
+    names = [re.sub("'?s$", "", as_label(cell).lower()) for cell in cells]
     faces = {at: _FACES[name] for at, name in enumerate(names) if name in _FACES}
     if not set(faces.values()) >= set(range(RANKS)) or all(names[at].isdigit() for at in faces):
         return None

@@ -36,7 +36,8 @@ def german(path):
         for row in ROWS
     ]
     text = write(path, rows, delimiter=";").read_text()
-    path.write_text(f"Export;Mai\n\n{text}", encoding="utf-16")
+    underlined = text.replace("\n", "\n---;---\n", 1)
+    path.write_text(f"Export;Mai\n\n{underlined}", encoding="utf-16")
 
 
 def with_suits(path):

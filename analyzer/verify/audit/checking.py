@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 from analyzer.game.rules import Rules
 from analyzer.game.shoe import Shoe
 from analyzer.support.numbers import NumberStyle
-from analyzer.support.reading import Row
+from analyzer.support.opening import Row
 from analyzer.verify.audit.batches import Batch, Floats
 from analyzer.verify.audit.cards import first_cards
 from analyzer.verify.audit.findings import Fault, Notes, Page

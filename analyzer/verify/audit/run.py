@@ -10,8 +10,8 @@ from itertools import chain, islice
 import numpy as np
 
 from analyzer.support.numbers import NumberStyle
+from analyzer.support.opening import Row
 from analyzer.support.parallel import Progress, in_processes, job_count, no_progress
-from analyzer.support.reading import Row
 from analyzer.support.records import Records
 from analyzer.verify.audit.checking import Books, Checked, RowChecker, Rows, collector_paused
 from analyzer.verify.audit.findings import Findings
