@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analyzer.support.errors import FileError
-from analyzer.support.numbers import NumberError, NumberStyle
-from analyzer.support.reading import parse_number, read_rows
+from analyzer.support.numbers import NumberError, NumberStyle, parse_number
+from analyzer.support.reading import read_rows
 from analyzer.support.records import Records
 
 TABLE = [["id", "net"], ["€1", "0.5"], ["2", "-1"]]

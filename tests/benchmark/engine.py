@@ -27,8 +27,10 @@ def timed(work, *arguments, **options):
 
 def new_shoes(count, decks=6):
     """Each lacks a few cards, drawn afresh for every run, so that nothing stored could help."""
-    full = Shoe.of_decks(decks)
-    return [full.without(random.sample(range(10), 5, counts=full.counts)) for _ in range(count)]
+    full, shoes = Shoe.of_decks(decks), set()
+    while len(shoes) < count:
+        shoes.add(full.without(random.sample(range(10), 12, counts=full.counts)))
+    return list(shoes)
 
 
 def against_farmer(program, rules, shoe):

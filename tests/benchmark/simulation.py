@@ -18,8 +18,8 @@ from analyzer.engine.evaluator import Evaluator
 from analyzer.game.rules import Rules
 from analyzer.simulate.run import simulate
 
-ROUNDS = 10_000_000
-TURNS = 5
+ROUNDS = 30_000_000
+TURNS = 3
 
 
 def load_hhoppe(checkout):
@@ -54,7 +54,8 @@ def ours(preset, jobs=1, **options):
     playbook = Evaluator.of(rules).solve().playbook
 
     def play(rounds):
-        result = simulate(rules, playbook, rounds * jobs, seed=1, jobs=jobs, **options)
+        share = 10 if "log" in options else 1
+        result = simulate(rules, playbook, rounds * jobs // share, seed=1, jobs=jobs, **options)
         return result.rounds, result.ev, result.standard_error
 
     return play
