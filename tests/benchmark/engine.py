@@ -86,5 +86,7 @@ def run(peer=None):
     for _ in range(5 * TURNS):
         for decks, taken in seconds.items():
             taken.append(timed(analyze, WORK["online"], *new_shoes(1, decks), jobs=1)[1])
-    ratios = (f"{n} decks {median(each) / median(seconds[6]):.2f}" for n, each in seconds.items())
+    ratios = (
+        f"{Shoe.of_decks(n)} {median(each) / median(seconds[6]):.2f}" for n, each in seconds.items()
+    )
     print(f"\nTime for online, relative to six decks: {', '.join(ratios)}")

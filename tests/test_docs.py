@@ -1,0 +1,51 @@
+"""The examples and links in the README and the docs."""
+
+import doctest
+import re
+import shlex
+
+import pytest
+
+from tests.cases import ROOT
+
+README = ROOT / "README.md"
+PAGES = [README, *sorted((ROOT / "docs").glob("*.md")), ROOT / "tables" / "README.md"]
+BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def pages_with(text):
+    return [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * page.name.startswith("guide"))
+        for page in PAGES
+        if text in page.read_text()
+    ]
+
+
+@pytest.mark.parametrize("page", pages_with("```console"))
+def test_commands_run_in_order_and_print_what_is_shown(bjswitch, page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for language, name, text in BLOCK.findall(page.read_text()):
+        if name:
+            (tmp_path / name).write_text(text)
+        for example in text.split("$ bjswitch ")[1:] if language == "console" else ():
+            command, *shown = example.splitlines()
+            run = bjswitch(*shlex.split(command))
+            assert run.status == int("FAIL" in run.out), run.err
+            pieces = (piece for line in shown for piece in line.split("..."))
+            assert re.search(".*".join(map(re.escape, pieces)), run.out, re.DOTALL), run.out
+
+
+@pytest.mark.parametrize("page", pages_with("```pycon"))
+def test_python_examples(page):
+    failed, tried = doctest.testfile(str(page), module_relative=False)
+    assert (failed, bool(tried)) == (0, True)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r'(?:\]\(|src=")([^)#"]*)#?([^)"]*)', page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall("^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
