@@ -8,7 +8,8 @@ import typer
 from analyzer.cli import options
 from analyzer.cli.options import valued
 from analyzer.cli.output import print_json, say, show_progress
-from analyzer.cli.simulate import INTERRUPTED, USUAL_ROUNDS
+from analyzer.cli.simulate import USUAL_ROUNDS
+from analyzer.cli.streams import INTERRUPTED
 from analyzer.cli.values import parse_false_alarm_rate, parse_rounds, parse_share
 from analyzer.simulate.limits import check_run
 from analyzer.support.errors import InputError

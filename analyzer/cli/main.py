@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from analyzer.cli.streams import INTERRUPTED, guarded_notices, guarded_output
 from analyzer.support.errors import InputError
 from analyzer.support.writing import printable
 from analyzer.version import __version__
@@ -73,14 +74,15 @@ class _Notices(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     # We spread the work ourselves, and idle BLAS threads only spin against ours.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    for stream in (sys.stdout, sys.stderr):
-        if reconfigure := getattr(stream, "reconfigure", None):
-            reconfigure(errors="backslashreplace")
     logger = logging.getLogger("analyzer")
     logger.setLevel(logging.INFO)
     logger.handlers = [_Notices()]
-    try:
-        build_app()(arguments, prog_name="bjswitch")
-    except InputError as error:
-        print(f"Error: {printable(str(error))}", file=sys.stderr)
-        sys.exit(2)
+    with guarded_notices():
+        try:
+            with guarded_output():
+                build_app()(arguments, prog_name="bjswitch")
+        except InputError as error:
+            print(f"Error: {printable(str(error))}", file=sys.stderr)
+            sys.exit(2)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)

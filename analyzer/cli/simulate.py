@@ -7,6 +7,7 @@ import typer
 
 from analyzer.cli import options
 from analyzer.cli.output import print_json, print_table, say, show_progress
+from analyzer.cli.streams import INTERRUPTED
 from analyzer.cli.values import parse_rounds, parse_share
 from analyzer.simulate.limits import cards_before_cut, check_run
 from analyzer.support.writing import check_outputs, spell_net
@@ -14,7 +15,6 @@ from analyzer.support.writing import check_outputs, spell_net
 if TYPE_CHECKING:
     from analyzer.simulate.results import Simulation
 
-INTERRUPTED = 130
 USUAL_ROUNDS = "10,000,000"
 
 

@@ -42,7 +42,7 @@ class PlainEngine(Generic[Number]):
 
     def action_values(self, hand: Hand, up: int, others: Hand = ()) -> dict[Action, Number]:
         """Each legal action on an unsplit hand, given the other cards and any peek."""
-        spot = Spot(self.shoe.without((*hand, *others, up)).counts, tuple(sorted(hand)), up)
+        spot = Spot(self.shoe.without_ranks((*hand, *others, up)).counts, tuple(sorted(hand)), up)
         return {action: net / self._live(spot) for action, net in self._nets(spot).items()}
 
     def ev(self) -> Number:

@@ -64,7 +64,7 @@ class Seat(Generic[Number]):
         self.draws_no_more = split and self.cards[0] == ACE and not rules.hit_split_aces
         self._moved = split or position.switched
         reach = Reach.of([self.rules])._replace(two_hands=False)
-        self.memo = Memo(shoe.without(position.cards_beside(seat)), Dealer.of(rules), reach)
+        self.memo = Memo(shoe.without_ranks(position.cards_beside(seat)), Dealer.of(rules), reach)
 
     def values(self) -> tuple[HandValues[Number], Number | None]:
         """The hand's values, and for two cards its worth at the switch."""
@@ -164,7 +164,7 @@ def _insurance(rules: Rules, shoe: Shoe, position: Position) -> Fraction | None:
     offered = rules.insurance and (rules.insure_two_blackjacks or not two_blackjacks)
     if not (offered and position.up == ACE and position.at_the_deal):
         return None
-    left = shoe.without((*position.hands[0], *position.cards_beside(0), ACE))
+    left = shoe.without_ranks((*position.hands[0], *position.cards_beside(0), ACE))
     return len(position.hands) * (3 * Fraction(left.counts[TEN], left.size) - 1) / 2
 
 

@@ -1,5 +1,6 @@
 """The folder that `bjswitch chart` writes. Its names are known before anything heavy loads."""
 
+import logging
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -48,6 +49,13 @@ def export_tables(
     for done, path in enumerate(paths):
         progress("Writing files", done / len(paths))
         write_file(path, tables)
+    known = file_names(Rules(), full=True)
+    if left := [n for n in known if Path(folder, n) not in paths and Path(folder, n).exists()]:
+        logging.getLogger("analyzer").warning(
+            "%s also holds %s from an earlier run, perhaps for other rules. Remove what is stale.",
+            folder,
+            ", ".join(left),
+        )
     return paths
 
 

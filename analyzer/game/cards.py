@@ -22,6 +22,7 @@ _LETTERS = {"A": 0, "T": 9, "J": 10, "Q": 11, "K": 12}
 _SUITS = dict(zip("SHDC♠♥♦♣♤♡♢♧", "SHDC" * 3, strict=True))
 _SEPARATORS = re.compile(r"[\s,;/+_\-–\[\]()'\"]+")
 _RUN = re.compile(f"([0-9]+|[ATJQK])([{''.join(_SUITS)}]?)")
+_SUIT_FIRST = re.compile(f"([{''.join(_SUITS)}])([0-9]+|[ATJQK])")
 _EMOJI_SELECTORS = {0xFE0E: None, 0xFE0F: None}
 _SPELLINGS = "Write cards as 2 to 10, T, J, Q, K or A, such as A,7 or 10h,Ks."
 
@@ -43,8 +44,9 @@ def parse_cards(text: str, *, numbered_courts: bool = False) -> tuple[Card, ...]
     """
     cards: list[Card] = []
     for word in _SEPARATORS.split(text.translate(_EMOJI_SELECTORS).upper()):
-        runs = _RUN.findall(word)
-        if "".join(face + suit for face, suit in runs) != word:
+        order = -1 if word[:1] in _SUITS else 1
+        runs = [run[::order] for run in (_RUN if order > 0 else _SUIT_FIRST).findall(word)]
+        if "".join(part for run in runs for part in run[::order]) != word:
             raise CardError(f"'{text}' has '{word}', which is not a card. {_SPELLINGS}")
         for run, suit in runs:
             alone = len(runs) == 1 or bool(suit)

@@ -109,9 +109,9 @@ def _labelled_rows(path: Path) -> Iterator[tuple[Row, _Header, list[str]]]:
     """Each row that is about hands, with the header above it and the hands that it covers."""
     header, section = None, "hard"
     for row in read_rows(path):
-        headings = filter(None, map(row_labels.section_of, row.cells))
+        headings = filter(None, (row_labels.section_of(cell, section) for cell in row.cells))
         section = next(headings, section)
-        if new_header := _header(row):
+        if new_header := _header(path, row, first=header is None):
             header = new_header
         elif header:
             row = _aligned(path, row, header)
@@ -129,13 +129,18 @@ def _labelled_rows(path: Path) -> Iterator[tuple[Row, _Header, list[str]]]:
         )
 
 
-def _header(row: Row) -> _Header | None:
+def _header(path: Path, row: Row, *, first: bool) -> _Header | None:
     ranks = [row_labels.rank_of(cell) for cell in row.cells]
+    if all(ranks.count(rank) > 1 for rank in range(RANKS)):
+        raise FileError(
+            f"{path}, line {row.line}: tables stand side by side. Put one under the other."
+        )
     if any(ranks.count(rank) != 1 for rank in range(RANKS)):
         return None
     columns = [ranks.index(rank) for rank in range(RANKS)]
     others = [column for column, rank in enumerate(ranks) if rank is None]
-    if any(row_labels.rows_of(row.cells[column], "hard") for column in others):
+    # A hand's entries could be 1 to 10, while the first header's corner could say H17.
+    if not first and any(row_labels.rows_of(row.cells[column], "hard") for column in others):
         return None
     named = [column for column in others if _LABEL_HEADING.search(row.cells[column])]
     before = [column for column in others if column < min(columns)]

@@ -47,7 +47,7 @@ class Position:
         """Refuse a position that cannot arise."""
         self._check_hands(rules)
         self._check_split(rules)
-        left = shoe.without((*self.hands[0], *self.cards_beside(0), self.up))
+        left = shoe.without_ranks((*self.hands[0], *self.cards_beside(0), self.up))
         if rules.peek_under(self.up) != "never" and left.counts[TEN + ACE - self.up] == left.size:
             raise PositionError(
                 f"Every card left gives the dealer's {RANK_NAMES[self.up]} a blackjack, so the "

@@ -34,8 +34,10 @@ def rank_of(text: str) -> int | None:
     return _RANKS.get(_plain(text))
 
 
-def section_of(text: str) -> str | None:
+def section_of(text: str, current: str) -> str | None:
     """The section that a heading opens: hard, soft or pair."""
+    if current == "pair" and _plain(text) == "totals":
+        return "hard"
     heading = _HEADING.fullmatch(_plain(text))
     return heading[1].replace("split", "pair") if heading else None
 
@@ -49,7 +51,7 @@ def rows_of(label: str, section: str) -> list[str]:
 
     `section` says what a bare number means.
     """
-    text = _plain(label)
+    text = re.sub(r"^(.+) (hard|soft)$", r"\2 \1", _plain(label))
     if text in ("blackjack", "bj", "natural"):
         return ["blackjack"]
     if prefix := _PREFIX.match(text):
@@ -61,7 +63,7 @@ def rows_of(label: str, section: str) -> list[str]:
         kind, number = one
         holds_ace_and_ten = one == ("soft", 21) and text != "21"
         return ["blackjack"] if holds_ace_and_ten else [_name(kind, number)]
-    return _range(text, section)
+    return _range(text, section) or _listed(text, section)
 
 
 def _plain(text: str) -> str:
@@ -105,10 +107,19 @@ def _range(text: str, section: str) -> list[str]:
     for dash in re.finditer(" ?(?:-| to |\\.\\.) ?", text):
         first = _one_hand(text[: dash.start()], section)
         last = _one_hand(_PREFIX.sub("", text[dash.end() :]), section)
+        if first and text.startswith("a") and not (last and last[0] == first[0]):
+            last = _one_hand(f"a,{text[dash.end() :]}", section)
         if first and last and first[0] == last[0]:
             low, high = sorted((first[1], last[1]))
             return [_name(first[0], number) for number in range(low, high + 1)]
     return []
+
+
+def _listed(text: str, section: str) -> list[str]:
+    """Such as A2,A3 or 13,14. A part of one character could be a card, so it is no hand."""
+    parts = re.split(" ?(?:,|/|&| or ) ?", text)
+    listed = [_one_hand(part, section) if len(part) > 1 else None for part in parts]
+    return [_name(*hand) for hand in listed if hand] if all(listed) else []
 
 
 def _pair(rank: int) -> tuple[str, int]:

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -67,11 +67,13 @@ class Shoe:
         decks = self.size // 52
         return decks if decks and self == self.of_decks(decks) else None
 
-    def without(self, cards: str | Iterable[int]) -> Self:
-        """The shoe less some cards: text such as "K,5,5", or indexes into `counts`."""
-        ranks = list(parse_ranks(cards) if isinstance(cards, str) else cards)
-        if not set(ranks) <= set(range(RANKS)):
-            raise ShoeError(f"{ranks} are not ranks. Use 0 (ace) to 9 (ten), or text like 'K,5'.")
+    def without(self, cards: str | Iterable[str | int]) -> Self:
+        """The shoe less some cards, such as "K,5,5" or ["K", 5, 5]."""
+        text = cards if isinstance(cards, str) else ",".join(map(str, cards))
+        return self.without_ranks(parse_ranks(text))
+
+    def without_ranks(self, ranks: Sequence[int]) -> Self:
+        """The same, for indexes into `counts`."""
         taken = [ranks.count(rank) for rank in range(RANKS)]
         for name, held, wanted in zip(RANK_NAMES, self.counts, taken, strict=True):
             if wanted > held and not (self.infinite and held):

@@ -17,6 +17,7 @@ _AMOUNT = re.compile(
     rf"([+-]?) ?{_CURRENCY}? ?([+-]?)([\d.,][\d.,' ]*?(?:[eE][+-]?\d{{1,3}})?) ?{_CURRENCY}?(-?)",
     re.ASCII,
 )
+_ACCOUNTING_ZERO = re.compile(rf"{_CURRENCY}\s*[-–]|[-–]\s*{_CURRENCY}")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,' ])(?:\d{2,3}\1)*\d{3}(?:(?!\1)([.,])\d*)?", re.ASCII)
 _EITHER_WAY = re.compile(r"[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
 _LOOKALIKES = str.maketrans("−–’", "--'")
@@ -56,6 +57,8 @@ class NumberStyle(NamedTuple):
 
     def parse(self, text: str) -> Decimal:
         """A number, with any grouping, currency sign, or brackets for a negative."""
+        if _ACCOUNTING_ZERO.fullmatch(text):
+            return Decimal(0)
         sign, digits = _sign_and_digits(text)
         if unclear := _EITHER_WAY.fullmatch(digits):
             if not self.decimal_mark or (self.presumed and unclear[1] != self.decimal_mark):

@@ -36,6 +36,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path] = ()) -
     sources = [source for source in inputs if os.path.exists(source)]
     claimed: set[str] = set()
     for output in filter(None, outputs):
+        if os.path.abspath(output).startswith(("/dev/std", "/dev/fd/", "/proc/")):
+            raise _unwritable(output, "it is a stream, not a file")
         target = os.path.realpath(output)
         if target in claimed:
             raise _unwritable(output, "it is named for two outputs")

@@ -79,7 +79,7 @@ def build_rows(
         try:
             strategy.check(rules)
             shoe = named.shoe if named else Shoe.of_decks(rules.decks)
-            return Row(label, (rules, playable_shoe(rules, shoe.without(seen))))
+            return Row(label, (rules, playable_shoe(rules, shoe.without_ranks(seen))))
         except InputError as error:
             return Row(label, None, str(error))
 

@@ -16,6 +16,7 @@ _FACES = {
     name.lower(): face for names in (FACE_NAMES, _WORDS.split()) for face, name in enumerate(names)
 }
 _FACES |= {"1": 0, "t": TEN, "sixe": 5}
+_NUMBERED = [[str(first + n) for n in range(RANKS)] for first in (0, 1)]
 _LAYOUT = "Give ten whole counts a row, ace first, with or without a header A,2,3,...,10."
 
 
@@ -36,9 +37,10 @@ def read_shoes(path: Path) -> list[NamedShoe]:
         try:
             if problem:
                 raise ShoeError(f"{problem}. {_LAYOUT}")
-            if not (shoes or header) and filled[-RANKS:] == [str(n) for n in range(1, RANKS + 1)]:
+            if not (shoes or header) and filled[-RANKS:] in _NUMBERED:
                 raise ShoeError(
-                    "1 to 10 could be a header or a shoe. Add or use the header A,2,...,10."
+                    f"{filled[-RANKS]} to {filled[-1]} could be a header or a shoe. "
+                    "Add or use the header A,2,...,10."
                 )
             if found := _header(cells):
                 header = found

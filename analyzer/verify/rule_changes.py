@@ -61,8 +61,6 @@ RULE_CHANGES: dict[str, dict[str, str]] = {
 }
 """[rule key][value]: the rule in words."""
 
-_TWO_HAND_KEYS = ("switch", "switched_blackjack", "insure_two_blackjacks")
-
 
 class RuleChange(NamedTuple):
     key: str
@@ -81,7 +79,8 @@ def rule_changes(evaluator: Evaluator, step: str, progress: Progress) -> Iterato
         for key, values in RULE_CHANGES.items()
         for value, words in values.items()
         if value != spelled(getattr(stated, key))
-        and not (one_hand and (key in _TWO_HAND_KEYS or value == "after-switch"))
+        and _has_bearing(key, stated)
+        and not (one_hand and value == "after-switch")
     ]
     for done, (key, value, words) in enumerate(changes):
         progress(step, done / len(changes))
@@ -89,6 +88,19 @@ def rule_changes(evaluator: Evaluator, step: str, progress: Progress) -> Iterato
         with suppress(InputError):
             changed = evaluator_for(stated.replace(**{key: value}), evaluator)
             yield RuleChange(key, f"{key}={value}", words, changed)
+
+
+def _has_bearing(key: str, rules: Rules) -> bool:
+    """Whether the other rules leave this one anything to act on."""
+    two_hands, splits = rules.starting_hands == 2, rules.split_hands > 1
+    return {
+        "switch": two_hands,
+        "switched_blackjack": two_hands,
+        "insure_two_blackjacks": two_hands and rules.insurance,
+        "double_after_split": splits and rules.double_on != "none",
+        "hit_split_aces": splits,
+        "resplit_aces": rules.split_hands > 2,
+    }.get(key, True)
 
 
 def evaluator_for(rules: Rules, stated: Evaluator) -> Evaluator:

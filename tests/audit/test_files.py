@@ -49,6 +49,14 @@ def with_suits(path):
     write(path, [row | {key: spell(row[key]) for key in CARD_COLUMNS} for row in ROWS])
 
 
+def from_a_ledger(path):
+    def money(text):
+        return f"€ {text}" if float(text) else "€ -"
+
+    rows = [row | {"returned": money(row["returned"])} for row in ROWS]
+    write(path, [{key: text or "NULL" for key, text in row.items()} for row in rows])
+
+
 def numbered_courts(path):
     numbers = str.maketrans({"A": "1", "J": "11", "Q": "12", "K": "13"})
     write(path, [row | {key: row[key].translate(numbers) for key in CARD_COLUMNS} for row in ROWS])
@@ -70,7 +78,8 @@ def parquet(path):
 
 
 @pytest.mark.parametrize(
-    "export", [german, with_suits, numbered_courts, gzipped_json_lines, workbook, parquet]
+    "export",
+    [german, with_suits, from_a_ledger, numbered_courts, gzipped_json_lines, workbook, parquet],
 )
 def test_any_export_reads_like_the_plain_log(tmp_path, export):
     export(tmp_path / "log")

@@ -93,7 +93,7 @@ def test_a_dealer_who_busts_too_seldom_is_caught_though_every_round_is_right():
 def test_the_dealers_chances_are_those_of_plain_recursion(shoe):
     removed = np.array([[1, 0, 2, 0, 0, 1, 0, 0, 0, 3]])
     for up in (0, 2, 5, 9):
-        left = shoe.without([up, *np.repeat(range(10), removed[0])]).counts
+        left = shoe.without_ranks([up, *np.repeat(range(10), removed[0])]).counts
         plain = PlainDealer(ONLINE, shoe, float).outcomes(left, up)
         expected = [plain[name] / (1 - plain["blackjack"]) for name in OUTCOMES[:-1]]
         assert DealerResults(ONLINE, shoe).chances(up, removed)[:, 0] == pytest.approx(expected)

@@ -29,7 +29,7 @@ def new_shoes(count, decks=6):
     """Each lacks a few cards, drawn afresh for every run, so that nothing stored could help."""
     full, shoes = Shoe.of_decks(decks), set()
     while len(shoes) < count:
-        shoes.add(full.without(random.sample(range(10), 12, counts=full.counts)))
+        shoes.add(full.without_ranks(random.sample(range(10), 12, counts=full.counts)))
     return list(shoes)
 
 
@@ -42,8 +42,8 @@ def against_farmer(program, rules, shoe):
     # One run for each other hand. Their mean is two classic hands that never switch.
     ev = seconds = 0
     for low, high in combinations_with_replacement(range(10), 2):
-        ways = shoe.counts[low] * shoe.without([low]).counts[high] * (1 + (low != high))
-        part, taken = run_farmer(program, shoe.without([low, high]).counts, resplit=resplit)
+        ways = shoe.counts[low] * shoe.without_ranks([low]).counts[high] * (1 + (low != high))
+        part, taken = run_farmer(program, shoe.without_ranks([low, high]).counts, resplit=resplit)
         ev += part * ways / (shoe.size * (shoe.size - 1))
         seconds += taken
     two_hands = Rules.load(

@@ -100,8 +100,10 @@ def test_each_format_states_its_rules_legend_and_return_and_keeps_text_as_text(f
     assert "&lt;script&gt; $x$" in (folder / "index.html").read_text()
 
 
-def test_the_terminal_shows_the_chart_and_its_cost(bjswitch):
-    out = bjswitch("chart", "--rules", "classic").out
+def test_the_terminal_shows_the_chart_its_cost_and_another_games_files(bjswitch, tmp_path):
+    (tmp_path / "switch-points.csv").touch()
+    _, out, notices = bjswitch("chart", "--rules", "classic", "--out", tmp_path)
+    assert "also holds switch-points.csv from an earlier run" in notices
     assert "pair 8" in out
     assert "99.381" in out
 

@@ -60,6 +60,22 @@ def test_ranges_cards_and_other_codes(saved, encoding):
     assert Chart.load(saved(BY_A_PLAYER.replace("\n", "\r\n"), encoding)) == published
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("\n;2;3", "\nH17;2;3"),
+        ("A,2-A,4", "A,2-4"),
+        ("A,2-A,4", "A2, A3 or A4"),
+        ("14-16", "14,15,16"),
+        ("A6;", "17 soft;"),
+        ("A,A;P", "Totals\n9;h;h;h;D;D;h;h;h;h;h\nA,A;P"),
+    ],
+)
+def test_other_labels(saved, old, new):
+    assert old in BY_A_PLAYER
+    assert Chart.load(saved(BY_A_PLAYER.replace(old, new))) == Chart.load(saved(PUBLISHED))
+
+
 def test_a_workbook_in_which_a_pair_became_a_date(saved, tmp_path):
     book = openpyxl.Workbook()
     for row in csv.reader(BY_A_PLAYER.splitlines(), delimiter=";"):
@@ -99,6 +115,7 @@ def test_a_code_falls_back_where_its_action_is_not_allowed(saved, code, changes,
         ("soft 18,S,S,S,Ds,Ds,S,S,H,H,H\n", "", "no row for soft 18"),
         ("hard 13,", "hard 12,", "lines 10 and 11 both cover hard 12"),
         ("hard 13,", "hardly,", "cell A11: 'hardly' is not a hand"),
+        ("10,A\n", "10,A,soft,2,3,4,5,6,7,8,9,10,A\n", "side by side"),
         ("hand,2,3", "hand,3,3", "no header row"),
     ],
 )

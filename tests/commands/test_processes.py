@@ -56,6 +56,25 @@ def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path):
     assert run(entries[0] / "not a folder") == (answer, True)
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_full_or_closed_stream_is_not_a_failed_check(unbuffered):
+    def run(*arguments, **streams):
+        command = [sys.executable, "-m", "analyzer", *arguments]
+        streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | streams
+        environment = os.environ | {"PYTHONUNBUFFERED": unbuffered}
+        return subprocess.run(command, cwd=ROOT, env=environment, text=True, **streams)
+
+    reading, writing = os.pipe()
+    os.close(reading)
+    with open("/dev/full", "w") as full, open(writing, "w") as closed:
+        no_room, no_reader = run("rules", stdout=full), run("rules", stdout=closed)
+        no_progress = run("sweep", "--vary", "decks=1", *CLASSIC[1:], stderr=closed)
+    assert (no_room.returncode, no_room.stderr.count("\n")) == (2, 1)
+    assert (no_reader.returncode, no_reader.stderr) == (141, "")
+    assert (no_progress.returncode, len(json.loads(no_progress.stdout)["rows"])) == (0, 1)
+
+
 @pytest.mark.slow
 def test_the_wheel_runs_outside_the_checkout_and_writes_nothing_beside_itself(tmp_path):
     site = tmp_path / "site"

@@ -14,8 +14,11 @@ from analyzer.support.errors import CardError, ShoeError
 @pytest.mark.parametrize(
     ("text", "meaning"),
     [
-        *[(text, "A,7") for text in ("A,7", "a 7", "A-7", "A7", "1,7", "11,7", "As7d", "17")],
-        *[(text, "10,6") for text in ("106", "T6", "Kh,6c", "10♠ 6♥", "q♦️6", " j ; 6 ")],
+        *[
+            (text, "A,7")
+            for text in ("A,7", "a 7", "A-7", "A7", "1,7", "11,7", "As7d", "17", "SA D7")
+        ],
+        *[(text, "10,6") for text in ("106", "T6", "Kh,6c", "10♠ 6♥", "q♦️6", " j ; 6 ", "♦10♣6")],
         ("110", "A,10"),
         ("1010", "10,10"),
         ("11h7s", "A,7"),
@@ -75,6 +78,7 @@ def test_the_numbered_hands_draw_and_score_like_cards():
 
 def test_seen_cards_leave_a_finite_shoe_only():
     assert Shoe.of_decks(1).without("K,Q,A").counts == (3, 4, 4, 4, 4, 4, 4, 4, 4, 14)
+    assert Shoe.of_decks(1).without([5, "K", 1]) == Shoe.of_decks(1).without("5,K,A")
     assert Shoe.of_decks("infinite").without("AAAAA") == Shoe.of_decks("infinite")
 
 

@@ -100,6 +100,7 @@ def test_rule_worths_are_the_reference_differences():
         change = f"{key}={str(value).lower()}"
         assert worths[change] == pytest.approx(ev - REFERENCE_EVS[()], abs=1e-12)
     assert worths["dealer_22=bust"] > 0.07
+    assert "resplit_aces=true" not in worths
 
 
 def test_effects_of_removal_match_farmers_analyzer():

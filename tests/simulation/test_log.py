@@ -75,6 +75,10 @@ def test_a_gzipped_log_is_the_same_log_whatever_the_jobs(tmp_path):
     assert plain.count(b"\n") == 210_001
 
 
+def test_a_log_never_replaces_what_the_output_is_sent_to(bjswitch):
+    assert "a stream, not a file" in bjswitch("simulate", "--log", "/dev/stdout").err
+
+
 def test_a_log_never_replaces_an_input(bjswitch, tmp_path):
     rules = tmp_path / "mine.toml"
     rules.write_text("decks = 8")

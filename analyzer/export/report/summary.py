@@ -45,7 +45,7 @@ def _readings(report: Report) -> Iterator[str]:
     )
     if above:
         text += (
-            f" {above} of them {'are' if above > 1 else 'is'} above 100%, where a good player "
+            f" Of these, {above} {'are' if above > 1 else 'is'} above 100%, where a good player "
             "beats the house, so the operator should confirm how the game is really dealt."
         )
     yield text

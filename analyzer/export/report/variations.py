@@ -6,6 +6,7 @@ from analyzer.export.document import Block, Section, Table, percent, signed
 from analyzer.game.rule_values import spelled
 from analyzer.verify.report.figures import Report
 from analyzer.verify.report.variations import Settings
+from analyzer.verify.rule_changes import RULE_CHANGES
 
 _POINTS = "Change (points)"
 _POINTS_NOTE = "Points are percentage points of the initial stake."
@@ -79,16 +80,21 @@ def _reading_rows(report: Report) -> Iterator[tuple[str, ...]]:
 
     for question in dict.fromkeys(each.question for each in report.readings):
         answers = [each for each in report.readings if each.question == question]
-        stated = {key: value for each in answers for key, value in each.stated.items()}
+        assumed = {key: value for each in answers for key, value in each.assumed.items()}
         rtp = percent(report.optimal.rtp)
-        yield question, f"{_spelled(stated)} (as stated)", rtp, "", flag(report.ev_exact > 0)
+        yield question, f"{_in_words(assumed)} (assumed here)", rtp, "", flag(report.ev_exact > 0)
         for each in answers:
             if each.rtp is None or each.difference is None:
-                yield "", f"{_spelled(each.set)}. {each.error}", "", "", "no return"
+                yield "", f"{_in_words(each.set)}. {each.error}", "", "", "no return"
             else:
                 figures = percent(each.rtp), signed(100 * each.difference)
-                yield "", _spelled(each.set), *figures, flag(each.above_100_percent)
+                yield "", _in_words(each.set), *figures, flag(each.above_100_percent)
 
 
-def _spelled(settings: Settings) -> str:
-    return ", ".join(f"{key}={spelled(value)}" for key, value in settings.items())
+def _in_words(settings: Settings) -> str:
+    spelt = {key: spelled(value) for key, value in settings.items()}
+    text = ", and ".join(
+        RULE_CHANGES.get(key, {}).get(value, f"the rule {key}={value}")
+        for key, value in spelt.items()
+    )
+    return text[:1].upper() + text[1:]

@@ -36,6 +36,8 @@ _ALIASES = {
 _YES = ("true", "t", "yes", "y", "1", "1.0", "wahr", "vrai", "verdadero", "ja", "oui", "si", "sí")
 _NO = ("false", "f", "no", "n", "0", "0.0", "falsch", "faux", "falso", "nein", "non", "", "-")
 _FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
+_NOTHING = ("NULL", "NONE", "NA", "N/A", "NAN", "\\N")
+"""How databases and data frames write an empty cell."""
 _ACTION_WORDS = {"SURRENDER": "R", "SPLIT": "P", "DOUBLE": "D", "STAND": "S", "HIT": "H"}
 _ACTION_SEPARATORS = re.compile(r"[\s,;/+_\-–\[\]()'\"]+")
 
@@ -181,6 +183,8 @@ def _flag(text: str) -> bool:
 
 def _actions(text: str) -> str:
     letters = _short(text).upper()
+    if letters in _NOTHING:
+        return ""
     for word, letter in _ACTION_WORDS.items():
         letters = letters.replace(word, letter)
     letters = _ACTION_SEPARATORS.sub("", letters)

@@ -25,7 +25,7 @@ _BATCH_ROWS = 50_000
 _MOST_DISTINCT_NETS = 10_000
 _ALIASES = {
     "net": ["net win", "profit", "result", "reward"],
-    "up": ["up card", "dealer up card", "dealer up", "dealer card", "dealer"],
+    "up": ["up card", "dealer up card", "dealer up", "dealer card"],
 }
 
 

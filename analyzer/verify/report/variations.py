@@ -27,9 +27,9 @@ class RuleWorth:
 @dataclass(frozen=True)
 class ReadingReturn:
     question: str
-    stated: Settings
+    assumed: Settings
     set: Settings
-    """The keys that the reading sets, as the rules state them and as it has them."""
+    """The keys that the reading sets, as the report assumes them and as it has them."""
     rtp: float | None = None
     difference: float | None = None
     above_100_percent: bool = False
@@ -72,7 +72,7 @@ def removal_effects(evaluator: Evaluator, progress: Progress) -> dict[str, float
     for rank in UP_CARDS:
         progress("Effects of removal", len(effects) / len(UP_CARDS))
         try:
-            less = Evaluator.of(rules, shoe.without([rank]), evaluator.memo.jobs)
+            less = Evaluator.of(rules, shoe.without_ranks([rank]), evaluator.memo.jobs)
             effects[RANK_NAMES[rank]] = less.solve().ev - stated
         except ShoeError:
             effects[RANK_NAMES[rank]] = None
