@@ -10,6 +10,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    # gzip and XLSX bytes hold the time, and parallel workers must collect the same ids.
+    return argname if isinstance(val, bytes) else None
+
+
 class Run(NamedTuple):
     status: int
     out: str
