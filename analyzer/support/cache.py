@@ -10,7 +10,6 @@ import pickle
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
@@ -48,8 +47,11 @@ def load(path: Path) -> Any | None:
 
 def store(path: Path, payload: bytes) -> None:
     """Keep a pickle, if the cache can be written."""
-    with suppress(FileError), atomic_path(path) as scratch:
-        scratch.write_bytes(_checksum(path, payload) + payload)
+    try:
+        with atomic_path(path) as scratch:
+            scratch.write_bytes(_checksum(path, payload) + payload)
+    except FileError:
+        _announce_unwritable()
 
 
 def disk_cached(build: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -74,7 +76,15 @@ def disk_cached(build: Callable[Arguments, Result]) -> Callable[Arguments, Resul
 
 @cache
 def announce_compiling() -> None:
-    logging.getLogger("analyzer").info("Compiling for this machine; later runs start at once.")
+    logging.getLogger("analyzer").info("Compiling for this machine.")
+
+
+@cache
+def _announce_unwritable() -> None:
+    logging.getLogger("analyzer").info(
+        "The cache cannot be written, so the next run compiles again. "
+        "Set BJSWITCH_CACHE_DIR to a folder that you can write."
+    )
 
 
 def _folder() -> Path:

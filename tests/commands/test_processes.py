@@ -41,19 +41,20 @@ def test_shell_completion_offers_the_presets():
 def test_a_damaged_or_unwritable_cache_costs_only_time(tmp_path):
     def run(cache):
         done = python("-m", "analyzer", *CLASSIC, BJSWITCH_CACHE_DIR=cache)
-        return done.stdout, "Compiling" in done.stderr
+        return done.stdout, done.stderr
 
-    answer, compiled = run(tmp_path)
-    assert compiled
-    assert run(tmp_path) == (answer, False)
+    answer, compiling = run(tmp_path)
+    assert compiling == "Compiling for this machine.\n"
+    assert run(tmp_path) == (answer, "")
     entries = sorted(tmp_path.iterdir())
     for number, entry in enumerate(entries):
         stored = bytearray(entry.read_bytes())
         stored[len(stored) // 2] ^= 1
         entry.write_bytes(stored if number % 2 else stored[:100])
-    assert run(tmp_path) == (answer, True)
-    assert run(tmp_path) == (answer, False)
-    assert run(entries[0] / "not a folder") == (answer, True)
+    assert run(tmp_path) == (answer, compiling)
+    assert run(tmp_path) == (answer, "")
+    unwritable, notice = run(entries[0] / "not a folder")
+    assert (unwritable, notice.count("Set BJSWITCH_CACHE_DIR")) == (answer, 1)
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="there is no /dev/full")
