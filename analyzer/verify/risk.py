@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import fsum, sqrt
 from statistics import NormalDist
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from analyzer.engine import risk
 from analyzer.engine.evaluator import Evaluator
@@ -14,6 +14,9 @@ from analyzer.game.strategy import OPTIMAL, Strategy
 from analyzer.support.parallel import Progress, no_progress
 from analyzer.support.writing import spell_net
 from analyzer.verify.risk_limits import DEFAULT_ROUNDS, DEFAULT_TOLERANCE, check_risk_options
+
+if TYPE_CHECKING:
+    from analyzer.simulate.results import Simulation
 
 CONFIDENCE = 0.95
 
@@ -55,6 +58,8 @@ class Risk:
     largest_wager: Fraction
     """The most that a round can lose, and stake. Both are exact."""
     sampling: Sampling | None
+    simulation: "Simulation | None"
+    """The rounds behind simulated figures."""
 
     @property
     def standard_deviation(self) -> float:
@@ -98,7 +103,8 @@ class _Spread(NamedTuple):
     variance: float
     distribution: Mapping[Fraction, float]
     omitted_probability: float
-    sampling: Sampling | None
+    sampling: Sampling | None = None
+    simulation: "Simulation | None" = None
 
 
 def assess_risk(
@@ -118,7 +124,7 @@ def assess_risk(
     else:
         nets = risk.net_distribution(evaluator, strategy, tolerance, progress)
         variance = risk.exact_variance(evaluator, strategy, progress)
-        spread = _Spread(variance, nets.probabilities, nets.omitted_probability, None)
+        spread = _Spread(variance, nets.probabilities, nets.omitted_probability)
 
     top = risk.top_award(evaluator, strategy, progress)
     distribution, omitted = dict(spread.distribution), spread.omitted_probability
@@ -137,6 +143,7 @@ def assess_risk(
         largest_loss=risk.largest_loss(evaluator, strategy),
         largest_wager=risk.largest_wager(evaluator, strategy),
         sampling=spread.sampling,
+        simulation=spread.simulation,
     )
 
 
@@ -146,7 +153,8 @@ def _simulated(
     from analyzer.simulate.run import simulate
 
     rules, shoe, jobs = evaluator.rules, evaluator.shoe, evaluator.memo.jobs
-    nets = simulate(rules, playbook, rounds, seed, shoe=shoe, jobs=jobs, progress=progress).nets
+    simulation = simulate(rules, playbook, rounds, seed, shoe=shoe, jobs=jobs, progress=progress)
+    nets = simulation.nets
     margin = NormalDist().inv_cdf((1 + CONFIDENCE) / 2) * nets.variance_standard_error
     win, push, loss = (_interval(_by_sign(nets.histogram, sign), rounds) for sign in (1, 0, -1))
     sampling = Sampling(
@@ -160,7 +168,7 @@ def _simulated(
         distribution={net: _interval(times, rounds) for net, times in nets.histogram.items()},
     )
     shares = {net: times / rounds for net, times in nets.histogram.items()}
-    return _Spread(nets.variance, shares, 0.0, sampling)
+    return _Spread(nets.variance, shares, 0.0, sampling, simulation)
 
 
 def _interval(times: float, rounds: int) -> Interval:

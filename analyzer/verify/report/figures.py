@@ -154,8 +154,8 @@ def build_report(
 def _cross_check(
     evaluator: Evaluator, request: reproduction.Request, risk: Risk, progress: Progress
 ) -> CrossCheck:
-    judge = Judge(evaluator)
-    simulation = judge.simulate(request.rounds, request.seed, evaluator.memo.jobs, progress)
+    judge, jobs = Judge(evaluator), evaluator.memo.jobs
+    simulation = risk.simulation or judge.simulate(request.rounds, request.seed, jobs, progress)
     nets = None if risk.sampling else NetDistribution(risk.distribution, risk.omitted_probability)
     comparison = judge.compare(Evidence.of(simulation), _FALSE_ALARM_RATE, nets)
     return CrossCheck(
