@@ -5,7 +5,7 @@ another hand and was not a pair card" is the operator 1 − T. Each way that the
 fall is then a polynomial in T, applied to the value of a single hand.
 """
 
-from collections.abc import Iterator
+from collections import Counter
 from functools import cache
 from math import comb
 
@@ -17,10 +17,11 @@ def split_terms(most_hands: int) -> tuple[tuple[int, int], ...]:
     The first kind drew a card of another rank. The second drew a pair card and could not split.
     """
     terms = [[0, 0] for _ in range(2 * most_hands - 3)]
-    for resplits, unpaired, unchecked in _ways(most_hands, hands=2, unpaired=0):
+    for (hands, unpaired), orders in split_ways(most_hands).items():
+        resplits, unchecked = hands - 2, hands - unpaired
         for conditions, count, kinds in (
-            (unpaired - 1, unpaired, [0]),
-            (unpaired, unchecked, [0, 1]),
+            (unpaired - 1, orders * unpaired, [0]),
+            (unpaired, orders * unchecked, [0, 1]),
         ):
             for more in range(conditions + 1 if count else 0):
                 for kind in kinds:
@@ -28,11 +29,10 @@ def split_terms(most_hands: int) -> tuple[tuple[int, int], ...]:
     return tuple((other, paired) for other, paired in terms)
 
 
-def _ways(most_hands: int, hands: int, unpaired: int) -> Iterator[tuple[int, int, int]]:
-    """Each order of second cards, as the numbers of resplits, of hands that drew another rank
-    while they could resplit, and of hands dealt to after the limit was reached."""
-    if hands in (most_hands, unpaired):
-        yield hands - 2, unpaired, hands - unpaired
-    else:
-        yield from _ways(most_hands, hands + 1, unpaired)
-        yield from _ways(most_hands, hands, unpaired + 1)
+@cache
+def split_ways(most: int, hands: int = 2, unpaired: int = 0) -> Counter[tuple[int, int]]:
+    """The orders of second cards that end with so many hands, of which so many drew another rank
+    while they could have been split again. The rest were dealt to after the limit was reached."""
+    if hands in (most, unpaired):
+        return Counter([(hands, unpaired)])
+    return split_ways(most, hands + 1, unpaired) + split_ways(most, hands, unpaired + 1)

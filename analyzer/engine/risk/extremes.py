@@ -4,7 +4,6 @@ Targets are tried from the highest down. For each, an ending is kept only if it 
 target with every other hand at its best, which leaves few enough to take them all.
 """
 
-from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
 from fractions import Fraction
@@ -21,6 +20,7 @@ from analyzer.engine.risk.pairing import Tally
 from analyzer.engine.risk.play import Case, Play, Seat
 from analyzer.engine.risk.scores import DOUBLED, Measure, MeasureOf
 from analyzer.engine.risk.workers import Worker, in_parts
+from analyzer.engine.splits import split_ways
 from analyzer.game.cards import RANKS
 from analyzer.game.hands import Action
 from analyzer.game.strategy import OPTIMAL, Strategy
@@ -164,7 +164,7 @@ class _Search:
             return join(free, NO_HAND, 0)
         unpaired = self.play.endings(case, seat, measure, np.delete(np.arange(RANKS), seat.pair))
         choices = []
-        for (hands, checked), orders in _split_ways(self.play.rules.most_hands(seat.pair)).items():
+        for (hands, checked), orders in split_ways(self.play.rules.most_hands(seat.pair)).items():
             pair_cards = NO_HAND.entries.copy()
             pair_cards["key"], pair_cards["paths"] = (hands - 2) * CARD[seat.pair], orders
             endings = Endings(ranked(pair_cards, case.deal), NO_HAND.scores)
@@ -195,12 +195,3 @@ class _Search:
     def _best_scores(self, up: int, settled: int | None, doubles: bool) -> Floats:
         profiles = range(DOUBLED * (1 + doubles)) if settled is None else [settled]
         return np.max([self._measures[up].hand[profile] for profile in profiles], axis=0)
-
-
-@cache
-def _split_ways(most: int, hands: int = 2, checked: int = 0) -> Counter[tuple[int, int]]:
-    """The orders of second cards that end with so many hands, of which so many drew another rank
-    while they could have been split again."""
-    if hands in (most, checked):
-        return Counter([(hands, checked)])
-    return _split_ways(most, hands + 1, checked) + _split_ways(most, hands, checked + 1)
