@@ -22,6 +22,8 @@ CHART_ROWS = (
     *(f"soft {total}" for total in range(12, 21)),
     *PAIR_ROWS,
 )
+PAIR_ROW = [CHART_ROWS.index(f"pair {name}") for name in RANK_NAMES]
+"""[rank]: where its pair stands in CHART_ROWS."""
 SWITCH_ROWS = (
     *(f"hard {total}" for total in range(5, 20)),
     *(f"soft {total}" for total in range(13, 22)),
@@ -105,7 +107,7 @@ def first_rows(rules: Rules) -> NDArray[np.int64]:
     """[two-card hand]: the row that its first decision reads. Blackjack's is past the end."""
     rows = TOTAL_ROW[: hands.TWO_CARD_HANDS].copy()
     if rules.split_hands > 1:
-        rows[hands.PAIRS] = [CHART_ROWS.index(f"pair {name}") for name in RANK_NAMES]
+        rows[hands.PAIRS] = PAIR_ROW
     return rows
 
 

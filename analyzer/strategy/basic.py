@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from analyzer.engine.evaluator import Evaluator
 from analyzer.game import hands
-from analyzer.game.cards import RANK_NAMES, RANKS
-from analyzer.game.chart import CHART_ROWS, TOTAL_ROW, Chart
+from analyzer.game.cards import RANKS
+from analyzer.game.chart import PAIR_ROW, TOTAL_ROW, Chart
 from analyzer.game.rules import Rules
 from analyzer.game.strategy import Strategy
 from analyzer.strategy.cells import CODE_NAMES, NOISE, Table, best_codes, code_gains, rough_scores
@@ -44,6 +44,6 @@ def _improvable(gains: Table) -> list[int]:
 def _chart(codes: NDArray[np.int64], rules: Rules) -> Chart:
     cells = [tuple(CODE_NAMES[code] for code in row) for row in codes]
     if rules.split_hands == 1:
-        for name, pair in zip(RANK_NAMES, hands.PAIRS, strict=True):
-            cells[CHART_ROWS.index(f"pair {name}")] = cells[TOTAL_ROW[pair]]
+        for row, pair in zip(PAIR_ROW, hands.PAIRS, strict=True):
+            cells[row] = cells[TOTAL_ROW[pair]]
     return Chart(tuple(cells))

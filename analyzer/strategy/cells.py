@@ -11,7 +11,7 @@ from analyzer.engine.evaluator import Choices, Evaluator, Solution
 from analyzer.engine.weights import Weighted
 from analyzer.game import hands
 from analyzer.game.cards import RANK_NAMES, RANKS, UP_CARDS
-from analyzer.game.chart import CHART_ROWS, CODES, PAIR_ROWS, TOTAL_ROW, Chart, first_rows
+from analyzer.game.chart import CHART_ROWS, CODES, PAIR_ROW, PAIR_ROWS, TOTAL_ROW, Chart, first_rows
 from analyzer.game.hands import TWO_CARD_HANDS, Action
 from analyzer.game.playbook import HandPlay
 from analyzer.game.strategy import Strategy
@@ -48,7 +48,7 @@ def rough_scores(evaluator: Evaluator) -> Table:
     each_row = np.array(EVERY_ROW)[:, None]
     starting = first_rows(evaluator.rules) == each_row
     members = starting | (TOTAL_ROW[:TWO_CARD_HANDS] == each_row) & ~starting.any(axis=1)[:, None]
-    members[[CHART_ROWS.index(f"pair {name}") for name in RANK_NAMES], hands.PAIRS] = True
+    members[PAIR_ROW, hands.PAIRS] = True
 
     def sums(solution: Solution) -> tuple[Weighted, Weighted]:
         orders = starting_orders(solution)

@@ -7,14 +7,13 @@ import numpy as np
 
 from analyzer.game import hands
 from analyzer.game.cards import RANK_NAMES, RANKS
+from analyzer.game.chart import total_row
 from analyzer.verify.audit.batches import Floats
 from analyzer.verify.audit.pricing import MOVES, Errors
 
 _HAND_NAMES = [
-    f"pair {RANK_NAMES[hand[0]]}"
-    if len(hand) == 2 and hand[0] == hand[1]
-    else f"{'soft' if soft else 'hard'} {total}"
-    for hand, total, soft in zip(hands.HANDS, hands.TOTAL, hands.SOFT, strict=True)
+    f"pair {RANK_NAMES[cards[0]]}" if len(cards) == 2 and cards[0] == cards[1] else total_row(hand)
+    for hand, cards in enumerate(hands.HANDS)
 ]
 # The last name is the one that WHOLE_DEAL picks.
 _ROWS, _ROW_OF = np.unique([*_HAND_NAMES, "the deal"], return_inverse=True)
