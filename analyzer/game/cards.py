@@ -20,7 +20,7 @@ UP_CARDS = (*range(1, RANKS), ACE)
 
 _LETTERS = {"A": 0, "T": 9, "J": 10, "Q": 11, "K": 12}
 _SUITS = dict(zip("SHDC♠♥♦♣♤♡♢♧", "SHDC" * 3, strict=True))
-_SEPARATORS = re.compile(r"[\s,;/+_\-–\[\]()'\"]+")
+SEPARATORS = re.compile(r"[\s,;/+_\-–\[\]()'\"]+")
 _RUN = re.compile(f"([0-9]+|[ATJQK])([{''.join(_SUITS)}]?)")
 _SUIT_FIRST = re.compile(f"([{''.join(_SUITS)}])([0-9]+|[ATJQK])")
 _EMOJI_SELECTORS = {0xFE0E: None, 0xFE0F: None}
@@ -43,12 +43,13 @@ def parse_cards(text: str, *, numbered_courts: bool = False) -> tuple[Card, ...]
     `11` is an ace, unless `numbered_courts` says that 11, 12 and 13 are jack, queen and king.
     """
     cards: list[Card] = []
-    for word in _SEPARATORS.split(text.translate(_EMOJI_SELECTORS).upper()):
-        order = -1 if word[:1] in _SUITS else 1
-        runs = [run[::order] for run in (_RUN if order > 0 else _SUIT_FIRST).findall(word)]
-        if "".join(part for run in runs for part in run[::order]) != word:
+    for word in SEPARATORS.split(text.translate(_EMOJI_SELECTORS).upper()):
+        suit_first = word[:1] in _SUITS
+        runs = (_SUIT_FIRST if suit_first else _RUN).findall(word)
+        if "".join(map("".join, runs)) != word:
             raise CardError(f"'{text}' has '{word}', which is not a card. {_SPELLINGS}")
-        for run, suit in runs:
+        for parts in runs:
+            run, suit = reversed(parts) if suit_first else parts
             alone = len(runs) == 1 or bool(suit)
             *bare, last = _faces(run, text, alone=alone, numbered_courts=numbered_courts)
             cards += [*(Card(face, "") for face in bare), Card(last, _SUITS.get(suit, ""))]

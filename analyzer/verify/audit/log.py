@@ -3,7 +3,6 @@
 A card is one byte, its face plus 16 times its suit, so that hands are cheap to cut and compare.
 """
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, fields
 from functools import lru_cache
@@ -11,7 +10,7 @@ from operator import call
 from pathlib import Path
 from typing import Any
 
-from analyzer.game.cards import FACE_NAMES, TEN, parse_cards
+from analyzer.game.cards import FACE_NAMES, SEPARATORS, TEN, parse_cards
 from analyzer.game.rules import Rules
 from analyzer.support.errors import CardError, FileError, InputError
 from analyzer.support.numbers import NumberStyle
@@ -39,7 +38,6 @@ _FLAGS = dict.fromkeys(_YES, True) | dict.fromkeys(_NO, False)
 _NOTHING = ("NULL", "NONE", "NA", "N/A", "NAN", "\\N")
 """How databases and data frames write an empty cell."""
 _ACTION_WORDS = {"SURRENDER": "R", "SPLIT": "P", "DOUBLE": "D", "STAND": "S", "HIT": "H"}
-_ACTION_SEPARATORS = re.compile(r"[\s,;/+_\-–\[\]()'\"]+")
 
 
 # Millions of these are made and read, and slots are the quickest at both.
@@ -187,7 +185,7 @@ def _actions(text: str) -> str:
         return ""
     for word, letter in _ACTION_WORDS.items():
         letters = letters.replace(word, letter)
-    letters = _ACTION_SEPARATORS.sub("", letters)
+    letters = SEPARATORS.sub("", letters)
     if letters.strip("HSDRP|"):
         raise InputError(f"'{text}' is not a list of actions. Write H, S, D, R and P.")
     return letters

@@ -11,7 +11,7 @@ from analyzer.verify.audit.cards import ShoeCheck, check_final_hands
 from analyzer.verify.audit.findings import Fault
 from analyzer.verify.audit.log import CACHED, Round
 from analyzer.verify.audit.money import Money
-from analyzer.verify.audit.seats import Endings, Seat, replay_seat
+from analyzer.verify.audit.seats import Endings, Seat, replay_seat, spell_hand
 from analyzer.verify.audit.settlement import DEALER_BLACKJACK, Settlement
 
 _NO_SEAT = Seat(Endings(()), False, Action.STAND, b"", 0)
@@ -114,9 +114,8 @@ def _dealer_hand(rules: Rules, ranks: bytes) -> _DealerHand:
         on = (
             "soft 17" if (total, soft) == (17, True) else "17 or more" if total > 16 else "under 17"
         )
-        cards = " ".join(RANK_NAMES[rank] for rank in ranks)
         expected = f"the dealer to {should} on {'soft ' * soft}{total}"
-        return f"the dealer {did} on {on}", expected, f"the dealer's hand {cards}"
+        return f"the dealer {did} on {on}", expected, f"the dealer's hand {spell_hand(ranks)}"
 
     *earlier, last = (score(ranks[:held]) for held in range(1, len(ranks) + 1))
     stopped = next((each for each in earlier if not draws(*each)), None)

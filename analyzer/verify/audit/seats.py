@@ -113,7 +113,7 @@ def _plays(rules: Rules, hands: tuple[bytes, ...], actions: str) -> list[str]:
 def _check_split(rules: Rules, hands: tuple[bytes, ...]) -> None:
     leads = bytes(hand[0] for hand in hands)
     if len(set(leads)) > 1:
-        found = f"hands led by {_spell(leads)}"
+        found = f"hands led by {spell_hand(leads)}"
         raise Fault("play", "a split of unequal cards", "a split of one value", found)
     most = rules.most_hands(leads[0])
     if len(hands) > most:
@@ -149,7 +149,9 @@ def _replay_hand(
             break
     if held != len(hand):
         expected = f"a card for each H or D in '{' '.join(letters)}'"
-        raise Fault("cards", "actions do not match the cards", expected, f"the hand {_spell(hand)}")
+        raise Fault(
+            "cards", "actions do not match the cards", expected, f"the hand {spell_hand(hand)}"
+        )
     total, _ = score(hand)
     if total < 21 and last in ("", "H") and not one_card_only:
         choices.append((hand_index(tuple(hand)), Action.STAND))
@@ -171,8 +173,8 @@ def _check_action(rules: Rules, cards: bytes, letter: str, last: str, origin: in
     else:
         return
     after = f" after a {_ACTIONS[last].word}" if last else " after a split" * split
-    raise Fault("play", cause, expected, f"a {_ACTIONS[letter].word} on {_spell(cards)}{after}")
+    raise Fault("play", cause, expected, f"a {_ACTIONS[letter].word} on {spell_hand(cards)}{after}")
 
 
-def _spell(ranks: bytes) -> str:
+def spell_hand(ranks: bytes) -> str:
     return " ".join(RANK_NAMES[rank] for rank in ranks)
