@@ -5,8 +5,9 @@ from pathlib import Path
 from analyzer.cli.output import show_progress
 from analyzer.engine.evaluator import Evaluator
 from analyzer.export.chart_folder import export_tables, file_names
-from analyzer.export.chart_sheets import percent, points
+from analyzer.export.chart_sheets import percent
 from analyzer.export.chart_text import markdown_table
+from analyzer.export.document import points
 from analyzer.export.report.folder import FILE_NAMES, write_report
 from analyzer.game.describe import UNIT
 from analyzer.game.rule_files import PRESETS

@@ -8,6 +8,7 @@ import typer
 from analyzer.cli import options
 from analyzer.cli.output import print_json, print_table, say, show_progress
 from analyzer.export.chart_folder import export_tables, file_names
+from analyzer.export.document import points
 from analyzer.support.errors import InputError
 from analyzer.support.writing import check_outputs
 
@@ -95,5 +96,5 @@ def _print_costs(tables: "StrategyTables") -> None:
     say("\nExact returns on the initial stake, with their cost in percentage points:")
     print_table(
         ("Strategy", "Return", "Cost"),
-        [(s, f"{1 + ev:.6%}", f"{100 * (tables.optimal_ev - ev):z.6f}") for s, ev in evs.items()],
+        [(s, f"{1 + ev:.6%}", points(tables.optimal_ev - ev, 6)) for s, ev in evs.items()],
     )

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING
 
 from analyzer.cli.output import print_table, say
+from analyzer.export.document import points
 
 if TYPE_CHECKING:
     from analyzer.engine.evaluator import Evaluator
@@ -29,10 +30,10 @@ class Review:
     def print(self) -> None:
         rows = [
             ("Return with optimal play", f"{1 + self.optimal_ev:.6%}", ""),
-            ("Cost of this strategy", _points(self.cost), "percentage points"),
+            ("Cost of this strategy", points(self.cost, 6), "percentage points"),
         ]
         if self.switch_cost is not None:
-            rows.append(("  of which the switch", _points(self.switch_cost), "percentage points"))
+            rows.append(("  of which the switch", points(self.switch_cost, 6), "percentage points"))
         print_table((), rows, text_columns=(0, 2))
         if self.wrong_cells:
             _print_cells(self.wrong_cells)
@@ -58,12 +59,8 @@ def _print_cells(cells: "tuple[WrongCell, ...]") -> None:
     say("\nWrong cells, with the percentage points gained by correcting each alone:")
     print_table(
         ("Hand", "Up", "Chart", "Better", "Cost"),
-        [(c.hand, c.up, c.code, c.better, _points(c.cost, 8)) for c in cells[:_CELLS_SHOWN]],
+        [(c.hand, c.up, c.code, c.better, points(c.cost, 8)) for c in cells[:_CELLS_SHOWN]],
         text_columns=(0, 2, 3),
     )
     if len(cells) > _CELLS_SHOWN:
         say(f"And {len(cells) - _CELLS_SHOWN} more, which --json lists.")
-
-
-def _points(cost: float, places: int = 6) -> str:
-    return f"{100 * cost:z.{places}f}"

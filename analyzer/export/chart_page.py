@@ -8,8 +8,9 @@ import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 from numpy.typing import NDArray
 
-from analyzer.export.chart_sheets import UP_NAMES, points, sheets_of
+from analyzer.export.chart_sheets import UP_NAMES, sheets_of
 from analyzer.export.chart_text import EXCEPTIONS_NOTE, top_exceptions
+from analyzer.export.document import points
 from analyzer.export.pages import render_page
 from analyzer.game import hands
 from analyzer.game.cards import RANK_NAMES, RANKS, UP_CARDS

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from analyzer.export.document import points
 from analyzer.game.cards import RANK_NAMES, UP_CARDS
 from analyzer.game.chart import CHART_ROWS
 from analyzer.game.describe import rule_sentences, rules_name
@@ -96,11 +97,6 @@ def _chart_sheet(tables: StrategyTables) -> Sheet:
 def percent(ev: float) -> str:
     """The return for an ev."""
     return f"{1 + ev:.4%}"
-
-
-def points(ev: float, places: int = 4) -> str:
-    """A difference in ev, in percentage points."""
-    return f"{100 * ev:z.{places}f}"
 
 
 def _points_sheet(tables: StrategyTables, aid: SwitchAid) -> Sheet:

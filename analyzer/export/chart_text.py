@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, astuple, fields
 
-from analyzer.export.chart_sheets import UP_NAMES, Sheet, points, sheets_of
+from analyzer.export.chart_sheets import UP_NAMES, Sheet, sheets_of
+from analyzer.export.document import points
 from analyzer.game.describe import UNIT, game_as_json
 from analyzer.game.strategy import Strategy
 from analyzer.strategy.composition import ANY_HAND, Deviation

@@ -23,6 +23,11 @@ def percent(value: float, places: int = 4) -> Number:
     return Number(value, f"{value:z.{places}%}", f"0.{'0' * places}%")
 
 
+def points(ev: float, places: int = 4) -> str:
+    """A difference in ev, in percentage points."""
+    return f"{100 * ev:z.{places}f}"
+
+
 def decimal(value: float, places: int = 0) -> Number:
     return Number(value, f"{value:z,.{places}f}", f"#,##0.{'0' * places}".rstrip("."))
 
