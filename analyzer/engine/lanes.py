@@ -20,9 +20,6 @@ _VECTORS = [ir.VectorType(ir.DoubleType(), len(piece)) for piece in _PIECES]
 _STRUCT = ir.LiteralStructType(_VECTORS)
 _INT16, _INT32, _INT64 = ir.IntType(16), ir.IntType(32), ir.IntType(64)
 
-Lanes = Any
-"""A value that exists only inside kernels."""
-
 
 class _LanesType(types.Type):  # type: ignore[misc]
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from analyzer.support.writing import atomic_path, picture_format
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
-BLUE, SKY, GREEN, YELLOW = "#0072B2", "#56B4E9", "#009E73", "#F0E442"
+BLUE, SKY, GREEN = "#0072B2", "#56B4E9", "#009E73"
 ORANGE, VERMILION, PURPLE, GREY = "#E69F00", "#D55E00", "#CC79A7", "#999999"
 
 _UNDATED: dict[str, dict[str, str | None]] = {
