@@ -17,7 +17,7 @@ from analyzer.support.numbers import parse_number
 from analyzer.support.writing import check_outputs, picture_format
 
 _MOST_REPORTED_ROUNDS = 10**18
-_TOLERANCES = (1e-6, 1e-4)
+_LEAST_TOLERANCE, _MOST_TOLERANCE = 1e-6, 1e-4
 """The range of the exact distribution's omitted probability. About one round's worth will do."""
 
 
@@ -110,7 +110,8 @@ def compare(
         judge = Judge(Evaluator.of(game.rules, game.shoe, jobs), strategy)
         exact_nets, interrupted = None, False
         if distribution:
-            tolerance = sorted([*_TOLERANCES, 1 / (evidence.rounds if evidence else wanted)])[1]
+            one_round = 1 / (evidence.rounds if evidence else wanted)
+            tolerance = min(max(one_round, _LEAST_TOLERANCE), _MOST_TOLERANCE)
             exact_nets = net_distribution(judge.evaluator, strategy, tolerance, progress)
         if summary:
             evidence = Evidence(wanted, *summary)
