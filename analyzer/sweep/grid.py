@@ -62,12 +62,13 @@ def build_rows(
     if count > MAX_ROWS:
         raise InputError(f"That is {count:,} rows; the limit is {MAX_ROWS:,}. Split the sweep.")
 
+    fixed = read_settings(settings)
     mixes: list[tuple[dict[str, Any], Rules | str]] = []
     for values in product(*axes.values()):
         mix = dict(zip(axes, values, strict=True))
         label = {key: plain(value) for key, value in mix.items()}
         try:
-            mixes.append((label, Rules.load(source, **read_settings(settings) | mix)))
+            mixes.append((label, Rules.load(source, **fixed | mix)))
         except ContradictoryRulesError as error:
             mixes.append((label, str(error)))
 
