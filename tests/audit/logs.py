@@ -15,6 +15,7 @@ from analyzer.verify.audit.run import audit_log
 from tests.cases import REFERENCE
 
 ONLINE = Rules()
+CARD_COLUMNS = ("dealt1", "dealt2", "final1", "final2", "dealer")
 CLEAN, FAULTY = REFERENCE / "rounds-clean.csv", REFERENCE / "rounds-faulty.csv"
 
 

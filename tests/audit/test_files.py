@@ -11,9 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.audit.logs import CLEAN, FAULTY, audited, kinds, read, write
+from tests.audit.logs import CARD_COLUMNS, CLEAN, FAULTY, audited, kinds, read, write
 
-CARD_COLUMNS = ("dealt1", "dealt2", "final1", "final2", "dealer")
 ROWS = read(FAULTY)
 FLAGS = {"true": True, "false": False}
 

@@ -16,10 +16,9 @@ from analyzer.simulate.run import simulate
 from analyzer.verify.audit.frequencies import DealerResults
 from analyzer.verify.audit.limits import Totals
 from analyzer.verify.audit.totals import Volatility, audit_totals
-from tests.audit.logs import ONLINE, audited, kinds, simulated
+from tests.audit.logs import CARD_COLUMNS, ONLINE, audited, kinds, simulated
 from tests.cases import random_choices
 
-CARD_COLUMNS = ("dealt1", "dealt2", "final1", "final2", "dealer")
 SMALL = Shoe((4, 0, 4, 0, 4, 4, 0, 4, 0, 16))
 
 

@@ -1,4 +1,3 @@
-import csv
 import gzip
 from collections import Counter
 from decimal import Decimal
@@ -13,13 +12,9 @@ from analyzer.game.cards import FACE_NAMES, parse_ranks, score
 from analyzer.game.rules import Rules
 from analyzer.simulate.log import log_stake
 from analyzer.simulate.run import simulate
+from tests.audit.logs import read
 from tests.cases import REFERENCE, small_games
 from tests.simulation.games import judge_of
-
-
-def rows_of(path):
-    with path.open(newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def net_of_row(row, seats):
@@ -38,7 +33,7 @@ def test_a_log_holds_the_rounds_that_were_counted(tmp_path_factory, game, penetr
     dealing = {"shoe": shoe, "penetration": penetration, "jobs": 1}
     result = simulate(rules, playbook, 1200, log=path, **dealing)
     assert result == simulate(rules, playbook, 1200, **dealing)
-    rows = rows_of(path)
+    rows = read(path)
     assert [row["round"] for row in rows] == [str(number) for number in range(1, 1201)]
     assert Counter(net_of_row(row, seats) for row in rows) == result.nets.histogram
     for row in rows:
@@ -59,8 +54,8 @@ def test_a_log_holds_the_rounds_that_were_counted(tmp_path_factory, game, penetr
 def test_the_columns_are_the_reference_logs_and_the_faces_are_real(bjswitch, tmp_path):
     for preset in ("online", "classic"):
         bjswitch("simulate", "--rules", preset, "--rounds", 500, "--log", tmp_path / preset)
-    online, classic = rows_of(tmp_path / "online"), rows_of(tmp_path / "classic")
-    assert list(online[0]) == list(rows_of(REFERENCE / "rounds-clean.csv")[0])
+    online, classic = read(tmp_path / "online"), read(tmp_path / "classic")
+    assert list(online[0]) == list(read(REFERENCE / "rounds-clean.csv")[0])
     assert set(online[0]) - set(classic[0]) == {"dealt2", "final2", "actions2", "switched"}
     assert {card for row in online for card in row["dealer"].split()} == set(FACE_NAMES)
 
